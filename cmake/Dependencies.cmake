@@ -1,0 +1,13 @@
+if(NOT TARGET Kokkos::kokkos)
+  # No version here: Kokkos accepts only requests with its own major version.
+  find_package(Kokkos REQUIRED)
+  if(Kokkos_VERSION VERSION_LESS 4.5)
+    message(FATAL_ERROR "Upsweep needs Kokkos 4.5 or newer, but ${Kokkos_DIR} has "
+                        "${Kokkos_VERSION}. Set Kokkos_ROOT to a newer one.")
+  endif()
+endif()
+
+if(Upsweep_ENABLE_MPI AND NOT TARGET MPI::MPI_CXX)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+endif()

@@ -1,0 +1,15 @@
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Upsweep)
+configure_package_config_file(cmake/UpsweepConfig.cmake.in UpsweepConfig.cmake
+                              INSTALL_DESTINATION ${package_dir})
+# Later releases keep every program working.
+write_basic_package_version_file(UpsweepConfigVersion.cmake COMPATIBILITY AnyNewerVersion
+                                 ARCH_INDEPENDENT)
+
+install(TARGETS Upsweep EXPORT UpsweepTargets)
+install(EXPORT UpsweepTargets NAMESPACE Upsweep:: DESTINATION ${package_dir})
+install(FILES ${PROJECT_BINARY_DIR}/UpsweepConfig.cmake
+              ${PROJECT_BINARY_DIR}/UpsweepConfigVersion.cmake DESTINATION ${package_dir})
+install(DIRECTORY src/ TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC)

@@ -1,0 +1,31 @@
+# What the project's own tests, benchmarks and examples share.
+
+function(upsweep_configure target)
+  target_link_libraries(${target} PRIVATE Upsweep::Upsweep)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow)
+  if(Upsweep_ENABLE_WERROR AND Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA)
+    # Otherwise a call from a kernel to a host function is only a warning.
+    target_compile_options(${target} PRIVATE "SHELL:-Werror all-warnings")
+  elseif(Upsweep_ENABLE_WERROR)
+    target_compile_options(${target} PRIVATE -Werror)
+  endif()
+endfunction()
+
+# upsweep_add_test(NAME name [RANKS n] [THREADS n] COMMAND target args...)
+function(upsweep_add_test)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;RANKS;THREADS" COMMAND)
+  list(POP_FRONT arg_COMMAND target)
+  set(environment OMP_PROC_BIND=false OMP_WAIT_POLICY=passive)
+  if(arg_THREADS)
+    list(APPEND environment KOKKOS_NUM_THREADS=${arg_THREADS})
+  endif()
+  if(arg_RANKS)
+    set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${arg_RANKS} ${MPIEXEC_PREFLAGS})
+    # Lets Open MPI 4 and 5 start more ranks than cores, and run in a container as root.
+    list(APPEND environment OMPI_MCA_rmaps_base_oversubscribe=1
+         PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_ALLOW_RUN_AS_ROOT=1
+         OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
+  endif()
+  add_test(NAME ${arg_NAME} COMMAND ${launcher} $<TARGET_FILE:${target}> ${arg_COMMAND})
+  set_tests_properties(${arg_NAME} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600)
+endfunction()

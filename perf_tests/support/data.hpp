@@ -1,0 +1,80 @@
+#pragma once
+
+// Making inputs and checking outputs on the device.
+
+#include <support/race.hpp>
+
+namespace Bench {
+
+using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<int64_t>>;
+
+KOKKOS_INLINE_FUNCTION std::uint32_t scramble(int64_t i) {
+  auto x = std::uint64_t(i + 1) * 0x9e3779b97f4a7c15U;
+  x = (x ^ x >> 32) * 0xd6e8feb86659fd93U;
+  return std::uint32_t(x >> 32);
+}
+
+template <class T, class F>
+Vector<T> tabulate(int64_t n, F const& f) {
+  Vector<T> const v(Kokkos::view_alloc(Kokkos::WithoutInitializing, "data"), n);
+  Kokkos::parallel_for(
+      Range(0, n), KOKKOS_LAMBDA(int64_t i) { v(i) = T(f(i)); });
+  return v;
+}
+
+/// Items from -3 to 3: their sums are exact in every type, so every peer's result can be checked.
+template <class T>
+Vector<T> small_items(int64_t n) {
+  return tabulate<T>(
+      n, KOKKOS_LAMBDA(int64_t i) { return int(scramble(i) % 7) - 3; });
+}
+
+template <class F>
+bool all_of(int64_t n, F const& f) {
+  int64_t wrong = 0;
+  Kokkos::parallel_reduce(
+      Range(0, n), KOKKOS_LAMBDA(int64_t i, int64_t & sum) { sum += f(i) ? 0 : 1; }, wrong);
+  return wrong == 0;
+}
+
+/// Returns `verdict`, after overwriting the outputs that it judged.
+template <class... T>
+bool spoil(bool verdict, Vector<T> const&... outputs) {
+  (Kokkos::deep_copy(outputs, T(77)), ...);
+  return verdict;
+}
+
+template <class T>
+bool is_exclusive_scan(Vector<T> const& in, Vector<T> const& out, T first = 0) {
+  return all_of(
+      in.size(),
+      KOKKOS_LAMBDA(int64_t i) { return out(i) == (i == 0 ? first : out(i - 1) + in(i - 1)); });
+}
+
+/// The body of an exclusive scan, as users of `Kokkos::parallel_scan` write it.
+template <class T>
+struct ScanBody {
+  Vector<T> in, out;
+
+  KOKKOS_FUNCTION void operator()(int64_t i, T& sum, bool last_pass) const {
+    T const item = in(i);
+    if (last_pass) out(i) = sum;
+    sum += item;
+  }
+};
+
+#ifdef KOKKOS_ENABLE_CUDA
+/// Enters `call(scratch, bytes, stream)`, a device-wide CUB call, with its scratch already
+/// allocated.
+template <class Call>
+void enter_cub(Race& race, std::string const& name, Call const& call, Target target = {}) {
+  cudaStream_t const stream = Exec().cuda_stream();
+  std::size_t needed = 0;
+  call(nullptr, needed, stream);
+  Vector<char> const scratch("CUB", needed + 1);
+  race.enter(
+      name, [=]() mutable { call(scratch.data(), needed, stream); }, target);
+}
+#endif
+
+}  // namespace Bench

@@ -1,0 +1,85 @@
+#include <algorithm>
+#include <bit>
+#include <chrono>
+#include <cstring>
+#include <support/race.hpp>
+
+namespace Bench {
+
+void Race::enter(std::string name, std::function<void()> call, Target target) {
+  entrants_.push_back({std::move(name), std::move(call), target});
+}
+
+void Race::enter_copy(int64_t bytes, Target target) {
+  int64_t const n = bytes / 2 / int64_t(sizeof(int));
+  Vector<int> const from("from", n);
+  Vector<int> const to("to", n);
+  Kokkos::deep_copy(from, 0x12345678);
+  auto const add = [&](std::function<void()> copy) {
+    entrants_.push_back({"copy", std::move(copy), target, false});
+  };
+  add([=] { Kokkos::deep_copy(Exec(), to, from); });
+  if constexpr (!on_gpu) {
+    // Which copy is fastest depends on the processor and the size.
+    using Host = Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>;
+    int const threads = Exec().concurrency();
+    add([=] {
+      Kokkos::parallel_for(Host(0, threads), [&](int64_t t) {
+        int64_t const first = n * t / threads;
+        std::memcpy(to.data() + first, from.data() + first,
+                    (n * (t + 1) / threads - first) * sizeof(int));
+      });
+    });
+  }
+}
+
+double Race::time(Entrant const& entrant) const {
+  Exec const exec;
+  largest(0);
+  auto const start = std::chrono::steady_clock::now();
+  entrant.call();
+  exec.fence();
+  return largest(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+}
+
+void Race::run(std::function<bool()> const& verify) {
+  for (Entrant& entrant : entrants_) {
+    time(entrant);
+    if (entrant.verified && largest(verify() ? 0 : 1) > 0) {
+      std::fprintf(stderr, "wrong result from %s\n", entrant.name.c_str());
+      return state_.SkipWithError("wrong result");
+    }
+    // Short calls run several times in a turn, so that most find the caches as they left them.
+    entrant.repeats = std::clamp(int(3e-3 / time(entrant)), 1, 100);
+  }
+  for ([[maybe_unused]] auto round : state_) {
+    for (Entrant& entrant : entrants_) {
+      for (int k = 0; k < entrant.repeats; ++k) entrant.seconds.push_back(time(entrant));
+    }
+    state_.SetIterationTime(entrants_[0].seconds.back());
+  }
+  for (Entrant& entrant : entrants_) {
+    std::sort(entrant.seconds.begin(), entrant.seconds.end());
+    double const median = 1e6 * entrant.seconds[entrant.seconds.size() / 2];
+    double& best = state_.counters.try_emplace("us:" + entrant.name, median).first->second;
+    best = std::min(best, median);
+    if (entrant.target.ratio > 0) state_.counters["target:" + entrant.name] = entrant.target.ratio;
+  }
+}
+
+void add_case(std::string const& name, std::function<void(Race&)> const& body) {
+  // Every rank must run the same number of rounds.
+  constexpr int rounds = 11;
+  auto const run = [body](benchmark::State& state) {
+    Race race(state);
+    body(race);
+  };
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
+  benchmark::RegisterBenchmark(name.c_str(), run)->Iterations(rounds)->UseManualTime();
+}
+
+std::string power_name(int64_t n) {
+  return "2^" + std::to_string(std::countr_zero(std::uint64_t(n)));
+}
+
+}  // namespace Bench

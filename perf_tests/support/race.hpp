@@ -1,0 +1,71 @@
+#pragma once
+
+// A case is a race: Upsweep and its peers take turns on the same data, so that a noisy machine
+// disturbs all alike. Each call is timed with its fence, and each entrant's median is reported.
+
+#include <benchmark/benchmark.h>
+
+#include <Kokkos_Core.hpp>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace Bench {
+
+using std::int64_t;
+using Exec = Kokkos::DefaultExecutionSpace;
+template <class T>
+using Vector = Kokkos::View<T*, Exec::memory_space>;
+
+inline constexpr bool on_gpu = !std::is_same_v<Exec, Kokkos::DefaultHostExecutionSpace>;
+
+/// The largest ratio of Upsweep's time to a peer's that meets the target; 0 if there is none.
+struct Target {
+  double ratio = 0;
+};
+constexpr Target within(double ratio) { return {ratio}; }
+constexpr Target faster_by(double factor) { return {1 / factor}; }
+
+class Race {
+ public:
+  explicit Race(benchmark::State& state) : state_(state) {}
+
+  /// The first entrant is Upsweep. Of entrants that share a name, the fastest counts.
+  void enter(std::string name, std::function<void()> call, Target target = {});
+
+  /// Enters a copy that moves `bytes` in all: half read, half written.
+  void enter_copy(int64_t bytes, Target target = {});
+
+  /// Calls `verify` after one call of each entrant, and then times them. `verify` also spoils the
+  /// output, so that the next entrant has to write it.
+  void run(std::function<bool()> const& verify);
+
+  /// Over MPI, the largest of all ranks' values, which is also a barrier.
+  std::function<double(double)> largest = [](double x) { return x; };
+
+ private:
+  struct Entrant {
+    std::string name;
+    std::function<void()> call;
+    Target target;
+    bool verified = true;
+    int repeats = 1;
+    std::vector<double> seconds = {};
+  };
+
+  double time(Entrant const& entrant) const;
+
+  benchmark::State& state_;
+  std::vector<Entrant> entrants_;
+};
+
+void add_case(std::string const& name, std::function<void(Race&)> const& body);
+
+/// "2^k" for `n = 2^k`.
+std::string power_name(int64_t n);
+
+/// Runs the cases that the flags select, and prints the table of ratios unless `quiet`. Returns the
+/// exit status: 1 if a result was wrong.
+int run_cases(int argc, char** argv, bool quiet = false);
+
+}  // namespace Bench

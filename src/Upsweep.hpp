@@ -1,0 +1,5 @@
+#pragma once
+
+// Everything but MPI, which is in <Upsweep_MPI.hpp>.
+
+#include <Upsweep_Scan.hpp>

@@ -1,0 +1,4 @@
+#pragma once
+
+#include <Upsweep_Scan.hpp>
+#include <upsweep/mpi/scan.hpp>

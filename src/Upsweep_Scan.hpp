@@ -1,0 +1,5 @@
+#pragma once
+
+#include <upsweep/algorithm/counts_to_offsets.hpp>
+#include <upsweep/algorithm/reduce.hpp>
+#include <upsweep/algorithm/scan.hpp>

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <upsweep/algorithm/across.hpp>
+
+namespace Upsweep {
+namespace Impl {
+
+struct Reduce {
+  template <FromHost Where, class In, class... Options>
+  auto operator()(Where const& where, In const& in, Options const&... options) const {
+    require_input<ExecOf<Where>, In>();
+    Accepts<OperatorKind, InitKind, TotalKind, Backward, UsePortable, Label>::check<Options...>();
+    using T = Accumulator<ValueOf<In>, void, Options...>;
+
+    Call const call("reduce", options...);
+    int64_t const n = size_of(in);
+    auto const check = [&] {
+      auto const input = argument("input", in);
+      call.require_size(input, 0);
+      call.require_apart(total_argument(options...), input);
+    };
+    auto const job = scan_job(
+        n, reversed_if<has<Backward, Options...>>(operands_of<T, Options...>(source_of(in)), n),
+        Discard{}, operator_of<T>(options...), seed_of<T, TotalOf<Options...>, true>(options...),
+        true, NoTotal{});
+    auto&& context = context_of(where);
+    return with_result<T>(
+        context,
+        [&](auto total) {
+          Across<Where>::template run<Options...>(where, context, check, job, total);
+        },
+        options...);
+  }
+};
+
+}  // namespace Impl
+
+/// `reduce(where, in, options...)`: waits, and returns `init op in[0] op ... op in[n - 1]`.
+///
+/// With `total`, the value goes there and nothing is returned. Every run gives the same bits.
+UPSWEEP_IMPL_FUNCTION_OBJECT Impl::Reduce reduce{};
+
+}  // namespace Upsweep

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <upsweep/algorithm/across.hpp>
+
+namespace Upsweep {
+namespace Impl {
+
+template <bool Inclusive>
+struct Scan {
+  static constexpr char const* name = Inclusive ? "inclusive_scan" : "exclusive_scan";
+
+  template <FromHost Where, class In, class Out, class... Options>
+  void operator()(Where const& where, In const& in, Out const& out,
+                  Options const&... options) const {
+    require_input<ExecOf<Where>, In>();
+    require_output<ExecOf<Where>, Out>();
+    Accepts<OperatorKind, InitKind, TotalKind, Backward, UsePortable, Label>::check<Options...>();
+    using T = Accumulator<ValueOf<In>, ValueOf<Out>, Options...>;
+    constexpr bool reverse = has<Backward, Options...>;
+    constexpr bool needs_identity = !Inclusive || has<TotalKind, Options...>;
+
+    Call const call(name, options...);
+    int64_t const n = size_of(in);
+    auto const check = [&] {
+      auto const input = argument("input", in);
+      auto const output = argument("output", out, n);
+      call.require_size(input, 0);
+      call.require_size(output, n);
+      call.require_apart_or_in_place(output, input);
+      call.require_apart(total_argument(options...), input, output);
+    };
+    auto const job = scan_job(n, reversed_if<reverse>(operands_of<T, Options...>(source_of(in)), n),
+                              reversed_if<reverse>(sink_of(out), n), operator_of<T>(options...),
+                              n > 0 ? seed_of<T, ValueOf<Out>, needs_identity>(options...)
+                                    : seed_of<T, TotalOf<Options...>, needs_identity>(options...),
+                              Inclusive, NoTotal{});
+    auto&& context = context_of(where);
+    with_total<T>(
+        context,
+        [&](auto total) {
+          Across<Where>::template run<Options...>(where, context, check, job, total);
+        },
+        options...);
+  }
+};
+
+}  // namespace Impl
+
+/// `inclusive_scan(where, in, out, options...)`: `out[i] = init op in[0] op ... op in[i]`.
+///
+/// `out` may be exactly `in`, and may be longer. The call waits only for a `total` into a variable,
+/// or over `Ranks`. Every run gives the same bits.
+UPSWEEP_IMPL_FUNCTION_OBJECT Impl::Scan<true> inclusive_scan{};
+
+/// `exclusive_scan(where, in, out, options...)`: `out[i] = init op in[0] op ... op in[i - 1]`.
+///
+/// Without an `init`, `out[0]` is the identity. Otherwise as `inclusive_scan`.
+UPSWEEP_IMPL_FUNCTION_OBJECT Impl::Scan<false> exclusive_scan{};
+
+}  // namespace Upsweep

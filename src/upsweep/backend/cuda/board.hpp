@@ -1,0 +1,128 @@
+#pragma once
+
+// How the tiles of a single-pass kernel learn the fold of all earlier tiles.
+//
+// Tiles post their aggregates on a board, as the leaves of a tree of fan-out 32. The last tile
+// under a node posts that node. A tile's prefix is the fold of the left siblings of its ancestors:
+// one warp-wide read for each level. Unlike the usual look-back, which stops at whichever prefix
+// happens to be ready, the grouping is fixed, so floating-point results repeat and errors grow as
+// log n. And no tile waits for another's prefix, so there is no chain along the array.
+
+#include <upsweep/backend/cuda/tuning.hpp>
+#include <upsweep/backend/cuda/warp.hpp>
+#include <upsweep/core/scratch.hpp>
+
+namespace Upsweep::Impl {
+
+inline constexpr int board_level_bits = 5;
+inline constexpr int max_board_levels = 7;  // for 2^31 tiles
+
+/// A block's place in its kernel.
+struct Ticket {
+  unsigned tile;
+  unsigned launch;  // marks this kernel's posts; never 0
+};
+
+template <class T>
+class Board {
+  // Each word carries 32 bits of the value and the launch, so it is valid alone and needs no fence.
+  using Word = unsigned long long;
+  static constexpr int words = Words<T>::count;
+  static constexpr int header = 16;  // the ticket counter has a cache line to itself
+
+ public:
+  Board(Context<Kokkos::Cuda>& context, int64_t tiles) : tiles_(static_cast<unsigned>(tiles)) {
+    for (int64_t last = tiles - 1; last > 0; last >>= board_level_bits) ++levels_;
+    if (levels_ == 0) return;
+    board_ =
+        static_cast<Word*>(context.board((header + first_node(levels_) * words) * sizeof(Word)));
+  }
+
+  __device__ int levels() const { return levels_; }
+  __device__ bool is_last(Ticket ticket) const { return ticket.tile == tiles_ - 1; }
+
+  /// Tiles go to blocks in the order in which they start, so a block only ever waits for blocks
+  /// that are running. Launches are counted on the device, so that a captured graph can be
+  /// replayed.
+  __device__ Ticket draw_ticket() const {
+    if (levels_ == 0) return {0, 1};
+    Word const drawn = atomicAdd(board_, Word(1));
+    Ticket const ticket{unsigned(drawn), unsigned(drawn >> 32) + 1};
+    if (is_last(ticket)) atomicExch(board_, Word(ticket.launch) << 32);
+    return ticket;
+  }
+
+  /// Posts the tile's aggregate, and the nodes that it completes. Called by a whole warp.
+  template <class Op>
+  __device__ void post(Ticket ticket, T aggregate, Op const& op) const {
+    if (is_last(ticket)) return;
+    for (int level = 0;; ++level) {
+      if (lane_index() == 0) write(ticket, level, ancestor(ticket, level), aggregate);
+      if (ancestor(ticket, level) % warp_size != warp_size - 1) return;
+      aggregate = op(siblings(ticket, level, op).value, aggregate);
+    }
+  }
+
+  /// Waits for the left siblings of the tile's ancestor at `level`, and folds them. Called by a
+  /// whole warp.
+  template <class Op>
+  __device__ Maybe<T> siblings(Ticket ticket, int level, Op const& op) const {
+    unsigned const node = ancestor(ticket, level);
+    int const count = int(node % warp_size);
+    if (count == 0) return {};
+    T value = blank<T>();
+    if (lane_index() < count) value = await(ticket, level, node - count + lane_index());
+    return {shuffle_from(warp_scan(value, op, count), count - 1), true};
+  }
+
+ private:
+  __device__ static unsigned ancestor(Ticket ticket, int level) {
+    return ticket.tile >> (level * board_level_bits);
+  }
+
+  // Each level starts on a multiple of 32, so that siblings share cache lines.
+  __host__ __device__ std::size_t first_node(int level) const {
+    std::size_t nodes = 0;
+    for (int below = 0; below < level; ++below) {
+      nodes += ((tiles_ >> (below * board_level_bits)) | (warp_size - 1)) + 1;
+    }
+    return nodes;
+  }
+
+  __device__ Word* slot(int level, unsigned node) const {
+    return board_ + header + (first_node(level) + node) * words;
+  }
+
+  __device__ void write(Ticket ticket, int level, unsigned node, T const& value) const {
+    Word* const to = slot(level, node);
+    Words<T> const parts(value);
+#pragma unroll
+    for (int k = 0; k < words; ++k) {
+      Word const word = Word(ticket.launch) << 32 | parts.word[k];
+      asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(to + k), "l"(word));
+    }
+  }
+
+  __device__ T await(Ticket ticket, int level, unsigned node) const {
+    Word const* const from = slot(level, node);
+    Words<T> parts;
+    for (;;) {
+      bool posted = true;
+#pragma unroll
+      for (int k = 0; k < words; ++k) {
+        Word word;
+        asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(from + k));
+        parts.word[k] = unsigned(word);
+        posted &= unsigned(word >> 32) == ticket.launch;
+      }
+      if (posted) return parts.value();
+      __nanosleep(CudaTuning::poll_interval_ns);
+    }
+  }
+
+  Word* board_ = nullptr;
+  unsigned tiles_;
+  int levels_ = 0;
+};
+
+}  // namespace Upsweep::Impl

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <upsweep/backend/cuda/launch.hpp>
+#include <upsweep/backend/cuda/tile.hpp>
+#include <upsweep/backend/job.hpp>
+
+namespace Upsweep::Impl {
+
+template <class Job, class T = typename Job::value_type>
+__global__ void __launch_bounds__(CudaTuning::threads)
+    scan_tiles(Job const job, Board<T> const board) {
+  __shared__ Tile<T> tile;
+  GridScan<T> grid(board);
+  int64_t const first = grid.tile() * Tile<T>::size;
+  int const count = int(min(job.n - first, int64_t(Tile<T>::size)));
+  int const active = Tile<T>::active_threads(count);
+
+  tile.load(job.in, first, count);
+  if constexpr (Job::writes) prefetch_ahead(job.in, first, count, job.n);
+  T sum = blank<T>();
+  tile.template for_own_items<false>(
+      count, [&](int k, T const& item) { sum = k == 0 ? item : job.op(sum, item); });
+
+  Maybe<T> carry = grid.prefix(sum, active, job.op, job.seed, Job::writes || grid.in_last_tile());
+  if constexpr (Job::writes) {
+    tile.template for_own_items<true>(count, [&](int k, T& item) {
+      T const next = k == 0 ? combine(job.op, carry, item) : job.op(carry.value, item);
+      item = job.inclusive ? next : carry.value;
+      carry.value = next;
+    });
+    tile.store(job.out, first, count);
+  }
+  if (grid.in_last_tile() && int(threadIdx.x) == active - 1) {
+    job.total(Job::writes ? carry.value : combine(job.op, carry, sum));
+  }
+}
+
+template <class Job>
+void scan_kernel(CudaBackend, Context<Kokkos::Cuda>& context, Job const& job) {
+  using T = typename Job::value_type;
+  int64_t const tiles = ceil_div(job.n, Tile<T>::size);
+  launch(Job::writes ? "Upsweep::cuda::scan" : "Upsweep::cuda::reduce", context.exec(),
+         scan_tiles<Job>, tiles, job, Board<T>(context, tiles));
+}
+
+}  // namespace Upsweep::Impl

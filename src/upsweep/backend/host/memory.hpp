@@ -1,0 +1,25 @@
+#pragma once
+
+#include <new>
+#include <upsweep/backend/host/threads.hpp>
+#include <upsweep/backend/portable/memory.hpp>
+
+namespace Upsweep::Impl {
+
+/// Plain `new`, because freeing through Kokkos fences every instance.
+template <HostThreads Exec>
+struct Memory<Exec> {
+  static void* allocate(Exec const&, std::size_t bytes) {
+    void* const data = operator new(bytes, std::align_val_t(scratch_alignment), std::nothrow);
+    if (data == nullptr) fail("host", "cannot allocate ", bytes, " bytes of scratch");
+    report_scratch<Exec>(true, data, bytes);
+    return data;
+  }
+
+  static void deallocate(Exec const&, void* data, std::size_t bytes) {
+    report_scratch<Exec>(false, data, bytes);
+    operator delete(data, std::align_val_t(scratch_alignment));
+  }
+};
+
+}  // namespace Upsweep::Impl

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <upsweep/backend/host/tuning.hpp>
+#include <upsweep/backend/portable/for_each.hpp>
+
+namespace Upsweep::Impl {
+
+struct HostBackend {};
+
+/// Host spaces whose kernels are done when they return, so the caller may do small jobs itself.
+template <class Exec>
+concept HostThreads = OneOf<Exec
+#ifdef KOKKOS_ENABLE_SERIAL
+                            ,
+                            Kokkos::Serial
+#endif
+#ifdef KOKKOS_ENABLE_OPENMP
+                            ,
+                            Kokkos::OpenMP
+#endif
+#ifdef KOKKOS_ENABLE_THREADS
+                            ,
+                            Kokkos::Threads
+#endif
+                            >;
+
+/// How many threads should share this many tiles.
+template <class Exec>
+int workers_for(Exec const& exec, int64_t tiles) {
+  if (tiles < HostTuning::min_parallel_tiles) return 1;
+  return int(Kokkos::min<int64_t>(exec.concurrency(), tiles));
+}
+
+// With the type erased, Kokkos's dispatch is compiled once, not once for each kernel.
+struct ErasedWork {
+  void const* work;
+  void (*run)(void const*);
+
+  void operator()(int64_t) const { run(work); }
+};
+
+/// Runs `work()` once for each of `workers`, which must share the work out among themselves: they
+/// need not run at the same time. A single worker is the calling thread.
+template <class Exec, class Work>
+void run_workers(char const* label, Exec const& exec, int workers, Work const& work) {
+  if (workers == 1) return work();
+  for_each_index(label, exec, workers,
+                 ErasedWork{&work, [](void const* p) { (*static_cast<Work const*>(p))(); }});
+}
+
+}  // namespace Upsweep::Impl

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <upsweep/core/basics.hpp>
+
+namespace Upsweep::Impl {
+
+struct HostTuning {
+  static constexpr int cache_line = 64;
+  /// A tile is read twice, so it must stay in L2 beside the next tile, which is being prefetched.
+  static constexpr int tile_bytes = 64 << 10;
+  /// Fewer tiles are done before other threads would wake.
+  static constexpr int min_parallel_tiles = 4;
+  /// Larger outputs will not stay in cache, and so are written around it.
+  static constexpr int64_t min_streaming_bytes = 32 << 20;
+  /// Polls of another thread's tile before this one gives up its core.
+  static constexpr int spins_before_yield = 256;
+
+#if defined(__AVX512F__)
+  static constexpr int vector_bytes = 64;
+#elif defined(__AVX2__)
+  static constexpr int vector_bytes = 32;
+#else
+  static constexpr int vector_bytes = 16;
+#endif
+
+  template <class T>
+  static constexpr int64_t tile_items = tile_bytes / sizeof(T);
+};
+
+}  // namespace Upsweep::Impl

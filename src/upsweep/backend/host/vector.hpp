@@ -1,0 +1,122 @@
+#pragma once
+
+// The compiler's vector types, which serve every instruction set, and the one thing that they
+// cannot express: stores that bypass the cache.
+
+#include <cstring>
+#include <upsweep/backend/host/tuning.hpp>
+#include <upsweep/core/sequences.hpp>
+#include <utility>
+
+namespace Upsweep::Impl {
+
+template <class T, int Bytes>
+struct VectorOf {
+  typedef T type __attribute__((vector_size(Bytes)));  // NOLINT(modernize-use-using): g++ needs it
+};
+
+/// An output too large for the cache: whole vectors are stored without reading their lines first.
+template <class T>
+struct Streamed : Contiguous<T> {
+  /// `data + i` must be aligned for `V`.
+  template <class V>
+  void stream(int64_t i, V v) const {
+    V* const to = reinterpret_cast<V*>(this->data + i);
+#if defined(__AVX__)
+    asm volatile("vmovntps %1, %0" : "=m"(*to) : "x"(v));
+#elif defined(__SSE2__)
+    asm volatile("movntps %1, %0" : "=m"(*to) : "x"(v));
+#else
+    std::memcpy(to, &v, sizeof(V));
+#endif
+  }
+};
+
+/// Streamed stores are weakly ordered: a thread calls this before others may read them.
+inline void finish_streaming() {
+#ifdef __SSE2__
+  asm volatile("sfence" ::: "memory");
+#endif
+}
+
+/// Operators and types for which the order of the lanes does not matter, and that fill them well.
+template <class Op, class T>
+concept Vectorises = Commutes<Op, T> && !OneOf<Op, All, Any> && (sizeof(T) == 4 || sizeof(T) == 8);
+
+template <class T, class Op, int Bytes = HostTuning::vector_bytes,
+          class = std::make_integer_sequence<int, Bytes / sizeof(T)>>
+struct Simd;
+
+template <class T, class Op, int Bytes, int... I>
+struct Simd<T, Op, Bytes, std::integer_sequence<int, I...>> {
+  // Signed lanes must not overflow.
+  using Lane = typename std::conditional_t<Integer<T> && OneOf<Op, Sum, Prod>,
+                                           std::make_unsigned<T>, std::type_identity<T>>::type;
+  using V = typename VectorOf<Lane, Bytes>::type;
+
+  static constexpr int width = sizeof...(I);
+  /// Shuffles are cheapest within groups of 16 bytes.
+  static constexpr int group = 16 / sizeof(T);
+
+  static V apply(V a, V b) {
+    if constexpr (std::is_same_v<Op, Sum>) return a + b;
+    if constexpr (std::is_same_v<Op, Prod>) return a * b;
+    if constexpr (std::is_same_v<Op, Min>) return b < a ? b : a;
+    if constexpr (std::is_same_v<Op, Max>) return a < b ? b : a;
+    if constexpr (std::is_same_v<Op, BitAnd>) return a & b;
+    if constexpr (std::is_same_v<Op, BitOr>) return a | b;
+    if constexpr (std::is_same_v<Op, BitXor>) return a ^ b;
+  }
+
+  static V all(T x) { return V{(void(I), Lane(x))...}; }
+
+  /// Changes no operand. For sums that is -0.0, since 0.0 + -0.0 is 0.0.
+  static V neutral() {
+    constexpr bool signed_zero = std::is_floating_point_v<T> && std::is_same_v<Op, Sum>;
+    return all(signed_zero ? T(-0.0) : identity<T>(Op{}));
+  }
+
+  template <class In>
+  static V load(In const& in, int64_t i) {
+    if constexpr (std::is_same_v<In, Contiguous<T const>>) {
+      V v;
+      std::memcpy(&v, in.data + i, sizeof(V));
+      return v;
+    } else {
+      return V{Lane(in(i + I))...};
+    }
+  }
+
+  template <class Out>
+  static void store(Out const& out, int64_t i, V v) {
+    if constexpr (std::is_same_v<Out, Contiguous<T>>) {
+      std::memcpy(out.data + i, &v, sizeof(V));
+    } else if constexpr (std::is_same_v<Out, Streamed<T>>) {
+      out.stream(i, v);
+    } else {
+      (out(i + I, T(v[I])), ...);
+    }
+  }
+
+  /// Moves each lane up by `K` within its group.
+  template <int K>
+  static V shift_in_groups(V v, V fill) {
+    return V{(I % group < K ? fill : v)[I - I % group + (I + group - K) % group]...};
+  }
+
+  /// Moves each lane up by `K`, and fills from the end of `before`.
+  template <int K>
+  static V shift(V before, V v) {
+    return V{(I < K ? before : v)[(I + width - K) % width]...};
+  }
+
+  static V last_in_groups(V v) { return V{v[I | (group - 1)]...}; }
+
+  static T fold(V v) {
+    T sum = T(v[0]);
+    for (int k = 1; k < width; ++k) sum = Op{}(sum, T(v[k]));
+    return sum;
+  }
+};
+
+}  // namespace Upsweep::Impl

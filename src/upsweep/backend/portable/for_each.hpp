@@ -1,0 +1,28 @@
+#pragma once
+
+#include <upsweep/core/basics.hpp>
+
+namespace Upsweep::Impl {
+
+/// Queues `body(i)` for each `i` below `n`.
+template <class Exec, class Body>
+void for_each_index(char const* label, Exec const& exec, int64_t n, Body const& body) {
+  Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<int64_t>>(exec, 0, n),
+                       body);
+}
+
+template <class Target, class T>
+struct Deliver {
+  Target target;
+  T value;
+
+  KOKKOS_FUNCTION void operator()(int64_t) const { target(value); }
+};
+
+/// Queues `target(value)`: how a value that the host knows reaches a total on the device.
+template <class Exec, class Target, class T>
+void deliver(Exec const& exec, Target const& target, T const& value) {
+  for_each_index("Upsweep::write total", exec, 1, Deliver<Target, T>{target, value});
+}
+
+}  // namespace Upsweep::Impl

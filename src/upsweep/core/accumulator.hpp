@@ -1,0 +1,110 @@
+#pragma once
+
+// What a call's options mean for its arithmetic: the type that it works in, the operator that its
+// kernel gets, and where the fold starts.
+
+#include <upsweep/core/sequences.hpp>
+
+namespace Upsweep::Impl {
+
+// Arithmetic types widen to their common type; the first other type decides alone.
+template <class A, class B>
+struct Widen : std::conditional<std::is_arithmetic_v<A> && !std::is_void_v<B>, B, A> {};
+
+template <class A, class B>
+requires std::is_arithmetic_v<A> && std::is_arithmetic_v<B>
+struct Widen<A, B> : std::common_type<A, B> {
+};
+
+template <class T, class... Rest>
+struct Widest : std::type_identity<T> {};
+
+template <class A, class B, class... Rest>
+struct Widest<A, B, Rest...> : Widest<typename Widen<A, B>::type, Rest...> {};
+
+template <class Op, class... Types>
+struct AccumulatorFor {
+  template <class T>
+  using Counted =
+      std::conditional_t<std::is_same_v<Op, Sum> && std::is_same_v<T, bool>, int64_t, T>;
+  using type = typename Widest<Counted<Types>...>::type;
+
+  static_assert(std::is_trivially_copyable_v<type>, "Upsweep: items must be trivially copyable");
+  static_assert(sizeof(type) <= 1024, "Upsweep: an item may take 1 KiB at most");
+  static_assert(!(OneOf<Op, Min, Max> && std::is_unsigned_v<type> &&
+                  (std::is_signed_v<Types> || ...)),
+                "Upsweep: Min or Max would compare signed values as unsigned: give the input, "
+                "output, init and total one signedness, or widen one to a signed type");
+};
+
+/// The type in which a call combines items of type `In` into results of type `Out` (or void).
+template <class In, class Out, class... Options>
+using Accumulator = typename AccumulatorFor<OperatorOf<Options...>, In, Out, TotalOf<Options...>,
+                                            ValueOf<OptionOf<InitKind, Options...>>>::type;
+
+template <class T, class Op, class Item>
+KOKKOS_FORCEINLINE_FUNCTION T to_operand(Item const& item) {
+  if constexpr (OneOf<Op, All, Any>) {
+    return static_cast<T>(static_cast<bool>(item));
+  } else {
+    return static_cast<T>(item);
+  }
+}
+
+template <class T, class Op, class Source>
+struct Converted {
+  using value_type = T;
+  Source source;
+
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(int64_t i) const { return to_operand<T, Op>(source(i)); }
+};
+
+/// A source whose items are ready for the operator.
+template <class T, class... Options, class Source>
+KOKKOS_FUNCTION auto operands_of(Source const& source) {
+  using Op = std::conditional_t<OneOf<OperatorOf<Options...>, All, Any>, All, void>;
+  if constexpr (std::is_same_v<T, ValueOf<Source>> && std::is_void_v<Op>) {
+    return source;
+  } else {
+    return Converted<T, Op, Source>{source};
+  }
+}
+
+/// The operator for a kernel, which walks its input from the end when the call is `backward`.
+template <class T, class... Options>
+KOKKOS_FUNCTION auto operator_of(Options const&... options) {
+  using Op = OperatorOf<Options...>;
+  auto const forward = [&] {
+    if constexpr (HasUserIdentity<Op>) {
+      return Impl::get<OperatorKind>(options...).op;
+    } else {
+      return Op(Impl::get<OperatorKind>(options..., Sum{}));
+    }
+  }();
+  if constexpr (has<Backward, Options...> && !Commutes<Op, T>) {
+    return Swapped<std::remove_const_t<decltype(forward)>>{forward};
+  } else {
+    return forward;
+  }
+}
+
+/// The start of a fold: present if there is an `init`. Otherwise, where the call may have to write
+/// the fold of no items, the absent value is the identity. It is the identity of the `Result` type,
+/// since the extremes of a wider accumulator would not survive being written.
+template <class T, class Result, bool MayBeWritten, class... Options>
+KOKKOS_FUNCTION Maybe<T> seed_of([[maybe_unused]] Options const&... options) {
+  using Op = OperatorOf<Options...>;
+  if constexpr (has<InitKind, Options...>) {
+    return {to_operand<T, Op>(Impl::get<InitKind>(options...).value), true};
+  } else if constexpr (MayBeWritten && HasIdentity<Op>) {
+    constexpr bool narrows = OneOf<Op, Min, Max> && std::is_arithmetic_v<Result>;
+    using Written = std::conditional_t<narrows, Result, T>;
+    return {static_cast<T>(identity<Written>(Impl::get<OperatorKind>(options..., Sum{}))), false};
+  } else {
+    static_assert(!MayBeWritten,
+                  "Upsweep: this call needs an identity: pass op(f, identity) or init(v)");
+    return {};
+  }
+}
+
+}  // namespace Upsweep::Impl

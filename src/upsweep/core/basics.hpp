@@ -1,0 +1,58 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <type_traits>
+
+// Declares a public function object. A kernel cannot call through a host variable, so the device
+// pass gets a copy of its own.
+#ifdef __CUDA_ARCH__
+#define UPSWEEP_IMPL_FUNCTION_OBJECT [[maybe_unused]] __device__ constexpr
+#else
+#define UPSWEEP_IMPL_FUNCTION_OBJECT inline constexpr
+#endif
+
+namespace Upsweep::Impl {
+
+using std::int64_t;
+
+template <class T, class... Us>
+concept OneOf = (std::is_same_v<T, Us> || ...);
+
+KOKKOS_FUNCTION constexpr int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
+
+/// A placeholder value. Items need not have a default constructor, or one that a kernel can call.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T blank() {
+  if constexpr (std::is_trivially_default_constructible_v<T>) {
+    return T();
+  } else {
+    return __builtin_bit_cast(T, (Kokkos::Array<unsigned char, sizeof(T)>{}));
+  }
+}
+
+/// The fold of a range that may be empty. Kernels carry these where other libraries pad with the
+/// identity, so that an operator sees only real items.
+template <class T>
+struct Maybe {
+  T value = blank<T>();
+  bool present = false;
+};
+
+template <class Op, class T>
+KOKKOS_FORCEINLINE_FUNCTION T combine(Op const& op, Maybe<T> const& a, T const& b) {
+  return a.present ? op(a.value, b) : b;
+}
+
+/// An absent `a` keeps its value when nothing is appended.
+template <class Op, class T>
+KOKKOS_FORCEINLINE_FUNCTION void append(Op const& op, Maybe<T>& a, Maybe<T> const& b) {
+  if (b.present) a = {combine(op, a, b.value), true};
+}
+
+template <class Op, class T>
+KOKKOS_FORCEINLINE_FUNCTION void append(Op const& op, Maybe<T>& a, T const& b) {
+  a = {combine(op, a, b), true};
+}
+
+}  // namespace Upsweep::Impl

@@ -1,0 +1,126 @@
+#pragma once
+
+#include <upsweep/core/error.hpp>
+#include <upsweep/core/overlap.hpp>
+#include <upsweep/core/sequences.hpp>
+
+namespace Upsweep::Impl {
+
+/// An input or output of a call, of which the call may touch the first `used` items.
+template <class T>
+struct Argument {
+  char const* role;
+  T const& value;
+  int64_t used;
+
+  std::string name() const {
+    if constexpr (AnyView<T>) {
+      return text(role) + " \"" + value.label() + '"';
+    } else {
+      return role;
+    }
+  }
+
+  Footprint footprint() const {
+    if constexpr (AnyView<T>) {
+      Footprint bytes(value.data(), sizeof(ValueOf<T>));
+      if constexpr (T::rank() > 0) {
+        for (int k = 0; k < int(T::rank()); ++k) {
+          bytes.add_axis(T::rank() == 1 ? used : int64_t(value.extent(k)), value.stride(k));
+        }
+      }
+      return bytes;
+    } else {
+      return {};
+    }
+  }
+};
+
+template <class T>
+Argument<T> argument(char const* role, T const& value, int64_t at_most = INT64_MAX) {
+  return {role, value, Kokkos::min(at_most, size_of(value))};
+}
+
+/// The `total` option as an output; only a View can overlap another.
+template <class... Options>
+auto total_argument([[maybe_unused]] Options const&... options) {
+  if constexpr (requires(OptionOf<TotalKind, Options...> total) { total.view; }) {
+    return argument("total", Impl::get<TotalKind>(options...).view);
+  } else {
+    static constexpr Absent none;
+    return argument("total", none);
+  }
+}
+
+/// Whether item `i` of one View is item `i` of the other, for every `i` that both have.
+template <class A, class B>
+bool same_items([[maybe_unused]] A const& a, [[maybe_unused]] B const& b) {
+  if constexpr (AnyView<A> && AnyView<B>) {
+    if constexpr (A::rank() == B::rank() && sizeof(ValueOf<A>) == sizeof(ValueOf<B>)) {
+      bool same = static_cast<void const*>(a.data()) == b.data();
+      for (int k = 0; k < int(A::rank()); ++k) {
+        same = same && (a.stride(k) == b.stride(k) || a.extent(k) < 2);
+      }
+      return same;
+    } else {
+      return false;
+    }
+  } else {
+    return false;
+  }
+}
+
+/// One public call: its profiling region, and the checks of its arguments, which throw in its name.
+class Call {
+ public:
+  template <class... Options>
+  explicit Call(char const* function, [[maybe_unused]] Options const&... options)
+      : function_(function), profiled_(Kokkos::Tools::profileLibraryLoaded()) {
+    if (!profiled_) return;
+    std::string region = "Upsweep::" + text(function);
+    if constexpr (has<Label, Options...>) region += " [" + Impl::get<Label>(options...).name + ']';
+    Kokkos::Profiling::pushRegion(region);
+  }
+
+  ~Call() {
+    if (profiled_) Kokkos::Profiling::popRegion();
+  }
+
+  Call(Call const&) = delete;
+  Call& operator=(Call const&) = delete;
+
+  template <class... Parts>
+  [[noreturn]] void fail(Parts const&... parts) const {
+    Impl::fail(function_, parts...);
+  }
+
+  template <class T>
+  void require_size(Argument<T> const& x, int64_t needed) const {
+    if (x.used < 0) fail(x.name(), " has a negative length, ", x.used);
+    if (x.used < needed) fail(x.name(), " has ", x.used, " items, but ", needed, " are needed");
+  }
+
+  /// `written` shares no item with itself or with any of `others`.
+  template <class T, class... Others>
+  void require_apart(Argument<T> const& written, Argument<Others> const&... others) const {
+    Footprint const bytes = written.footprint();
+    if (bytes.repeats_an_item()) fail(written.name(), " has a stride of 0");
+    [[maybe_unused]] auto const check = [&](auto const& other) {
+      if (!overlap(bytes, other.footprint())) return;
+      fail(written.name(), " (", written.used, " items) overlaps ", other.name(), " (", other.used,
+           " items)");
+    };
+    (check(others), ...);
+  }
+
+  template <class Out, class In>
+  void require_apart_or_in_place(Argument<Out> const& out, Argument<In> const& in) const {
+    same_items(in.value, out.value) ? require_apart(out) : require_apart(out, in);
+  }
+
+ private:
+  char const* function_;
+  bool profiled_;
+};
+
+}  // namespace Upsweep::Impl

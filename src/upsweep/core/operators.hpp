@@ -1,0 +1,197 @@
+#pragma once
+
+#include <upsweep/core/basics.hpp>
+
+namespace Upsweep {
+namespace Impl {
+
+struct OperatorKind {};
+
+template <class T>
+concept Integer = std::is_integral_v<T> && !std::is_same_v<T, bool>;
+
+// Unsigned arithmetic wraps, provided that it is not promoted to int first.
+template <class T>
+using Wrapping = std::common_type_t<std::make_unsigned_t<T>, unsigned>;
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION constexpr bool is_nan(T const& x) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return x != x;  // NOLINT(misc-redundant-expression)
+  } else {
+    return false;
+  }
+}
+
+}  // namespace Impl
+
+struct Sum : Impl::OperatorKind {
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION constexpr T operator()(T const& a, T const& b) const {
+    if constexpr (Impl::Integer<T>) {
+      return static_cast<T>(Impl::Wrapping<T>(a) + Impl::Wrapping<T>(b));
+    } else {
+      return a + b;
+    }
+  }
+};
+
+struct Prod : Impl::OperatorKind {
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION constexpr T operator()(T const& a, T const& b) const {
+    if constexpr (std::is_same_v<T, bool>) {
+      return a && b;
+    } else if constexpr (Impl::Integer<T>) {
+      return static_cast<T>(Impl::Wrapping<T>(a) * Impl::Wrapping<T>(b));
+    } else {
+      return a * b;
+    }
+  }
+};
+
+/// `Min` and `Max` keep the first of equal items. They skip NaNs, which keeps them associative.
+struct Min : Impl::OperatorKind {
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION constexpr T operator()(T const& a, T const& b) const {
+    return b < a || Impl::is_nan(a) ? b : a;
+  }
+};
+
+struct Max : Impl::OperatorKind {
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION constexpr T operator()(T const& a, T const& b) const {
+    return a < b || Impl::is_nan(a) ? b : a;
+  }
+};
+
+struct BitAnd : Impl::OperatorKind {
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION constexpr T operator()(T const& a, T const& b) const {
+    return static_cast<T>(a & b);
+  }
+};
+
+struct BitOr : Impl::OperatorKind {
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION constexpr T operator()(T const& a, T const& b) const {
+    return static_cast<T>(a | b);
+  }
+};
+
+struct BitXor : Impl::OperatorKind {
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION constexpr T operator()(T const& a, T const& b) const {
+    return static_cast<T>(a ^ b);
+  }
+};
+
+/// `All` and `Any` read an item as true when it is not zero, and give 0 or 1.
+struct All : Impl::OperatorKind {
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION constexpr T operator()(T const& a, T const& b) const {
+    return static_cast<T>(static_cast<bool>(a) && static_cast<bool>(b));
+  }
+};
+
+struct Any : Impl::OperatorKind {
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION constexpr T operator()(T const& a, T const& b) const {
+    return static_cast<T>(static_cast<bool>(a) || static_cast<bool>(b));
+  }
+};
+
+/// `First` and `Last` have no identity.
+struct First : Impl::OperatorKind {
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION constexpr T operator()(T const& a, T const&) const {
+    return a;
+  }
+};
+
+struct Last : Impl::OperatorKind {
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION constexpr T operator()(T const&, T const& b) const {
+    return b;
+  }
+};
+
+namespace Impl {
+
+template <class F>
+struct UserOp : OperatorKind {
+  F f;
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(T const& a, T const& b) const {
+    return static_cast<T>(f(a, b));
+  }
+};
+
+// Kernels get only `op`: the identity is never an operand, and may be large.
+template <class F, class Identity>
+struct UserMonoid : OperatorKind {
+  UserOp<F> op;
+  Identity identity;
+};
+
+template <class Op>
+concept HasUserIdentity = requires(Op op) {
+  op.identity;
+};
+
+template <class Op>
+concept HasIdentity =
+    OneOf<Op, Sum, Prod, Min, Max, BitAnd, BitOr, BitXor, All, Any> || HasUserIdentity<Op>;
+
+template <class T, HasIdentity Op>
+KOKKOS_FUNCTION T identity([[maybe_unused]] Op const& op) {
+  namespace Limits = Kokkos::Experimental;
+  if constexpr (HasUserIdentity<Op>) {
+    return static_cast<T>(op.identity);
+  } else if constexpr (OneOf<Op, Prod, All>) {
+    return T(1);
+  } else if constexpr (std::is_same_v<Op, BitAnd>) {
+    return static_cast<T>(-1);
+  } else if constexpr (!OneOf<Op, Min, Max>) {
+    return T();
+  } else if constexpr (requires { Limits::infinity<T>::value; }) {
+    constexpr T infinity = Limits::infinity<T>::value;
+    return std::is_same_v<Op, Min> ? infinity : -infinity;
+  } else {
+    static_assert(std::is_arithmetic_v<T>,
+                  "Upsweep: Min and Max have no identity for this type: pass init(v)");
+    constexpr T highest = Limits::finite_max<T>::value;
+    constexpr T lowest = Limits::finite_min<T>::value;
+    return std::is_same_v<Op, Min> ? highest : lowest;
+  }
+}
+
+/// Swapping the operands never changes a bit. (`Min` of floats tells -0.0 from 0.0.)
+template <class Op, class T>
+concept Commutes = (std::is_arithmetic_v<T> && OneOf<Op, Sum, Prod, All, Any>) ||
+                   (std::is_integral_v<T> && OneOf<Op, Min, Max, BitAnd, BitOr, BitXor>);
+
+template <class Op>
+struct Swapped {
+  Op op;
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(T const& a, T const& b) const {
+    return op(b, a);
+  }
+};
+
+}  // namespace Impl
+
+/// A user's operator `f(earlier, later)`. It must be associative, and need not commute.
+template <class F>
+KOKKOS_FUNCTION Impl::UserOp<F> op(F const& f) {
+  return {{}, f};
+}
+
+template <class F, class Identity>
+KOKKOS_FUNCTION Impl::UserMonoid<F, Identity> op(F const& f, Identity const& identity) {
+  return {{}, {{}, f}, identity};
+}
+
+}  // namespace Upsweep

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <string>
+#include <upsweep/core/operators.hpp>
+
+namespace Upsweep {
+namespace Impl {
+
+// An option derives from its kind, or is one. A call takes at most one option of each kind.
+struct InitKind {};
+struct TotalKind {};
+struct Backward {};
+struct UsePortable {};
+
+struct Label {
+  std::string name;
+};
+
+template <class T>
+struct Init : InitKind {
+  using value_type = T;
+  T value;
+};
+
+template <class T>
+struct TotalInVariable : TotalKind {
+  using value_type = T;
+  T* variable;
+};
+
+template <class View>
+struct TotalInView : TotalKind {
+  using value_type = typename View::non_const_value_type;
+  View view;
+};
+
+template <class Kind, class... Options>
+inline constexpr int count_of = (0 + ... + int(std::is_base_of_v<Kind, Options>));
+
+template <class Kind, class... Options>
+inline constexpr bool has = count_of<Kind, Options...> > 0;
+
+template <class... Kinds>
+struct Accepts {
+  template <class... Options>
+  KOKKOS_FUNCTION static constexpr void check() {
+    constexpr int known = (0 + ... + count_of<Kinds, Options...>);
+    static_assert(known == sizeof...(Options),
+                  "Upsweep: this call does not take one of these options. An operator goes in "
+                  "op(f), an initial value in init(v) and a result in total(x)");
+    static_assert(((count_of<Kinds, Options...> <= 1) && ...),
+                  "Upsweep: an option is given twice: remove one");
+  }
+};
+
+/// The first argument of a kind. A default goes last.
+template <class Kind, class Option, class... Rest>
+KOKKOS_FORCEINLINE_FUNCTION constexpr auto const& get(Option const& option, Rest const&... rest) {
+  if constexpr (std::is_base_of_v<Kind, Option>) {
+    return option;
+  } else {
+    return Impl::get<Kind>(rest...);
+  }
+}
+
+/// Stands for an option, input or output that a call does not have.
+struct Absent {
+  using value_type = void;
+};
+
+template <class Kind, class Default, class... Options>
+struct Find : std::type_identity<Default> {};
+
+template <class Kind, class Default, class Option, class... Rest>
+struct Find<Kind, Default, Option, Rest...>
+    : std::conditional_t<std::is_base_of_v<Kind, Option>, std::type_identity<Option>,
+                         Find<Kind, Default, Rest...>> {};
+
+template <class Kind, class... Options>
+using OptionOf = typename Find<Kind, Absent, Options...>::type;
+
+/// The type that the `total` holds; void if there is none.
+template <class... Options>
+using TotalOf = typename OptionOf<TotalKind, Options...>::value_type;
+
+template <class... Options>
+using OperatorOf = typename Find<OperatorKind, Sum, Options...>::type;
+
+}  // namespace Impl
+
+/// The leftmost operand; with `backward`, the rightmost.
+template <class T>
+KOKKOS_FUNCTION Impl::Init<T> init(T const& value) {
+  return {{}, value};
+}
+
+/// Where the total or count goes. Into a variable, the call waits; into a View, it does not.
+template <class T>
+KOKKOS_FUNCTION auto total(T&& target) {
+  using Target = std::remove_cvref_t<T>;
+  if constexpr (Kokkos::is_view_v<Target>) {
+    static_assert(!std::is_const_v<typename Target::value_type>,
+                  "Upsweep: total(x) cannot write to a View of const");
+    return Impl::TotalInView<Target>{{}, target};
+  } else {
+    static_assert(std::is_same_v<T, Target&>,
+                  "Upsweep: total(x) needs a variable that it can write, or a View");
+    return Impl::TotalInVariable<Target>{{}, &target};
+  }
+}
+
+/// Adds a name to the call's profiling region.
+inline Impl::Label label(std::string name) { return {std::move(name)}; }
+
+/// Suffix scan: `out[i] = in[i] op in[i + 1] op ...`
+inline constexpr Impl::Backward backward{};
+
+/// Use the pure Kokkos kernels, as on a backend that has no tuned ones.
+inline constexpr Impl::UsePortable portable{};
+
+}  // namespace Upsweep

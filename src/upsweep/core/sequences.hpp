@@ -1,0 +1,191 @@
+#pragma once
+
+// Kernels read a source, `source(i)`, and write a sink, `sink(i, value)`. Views, `generate` and
+// `sink` all become one of the small types here, so a kernel is compiled once for all Views that
+// differ only in their traits.
+
+#include <upsweep/core/options.hpp>
+
+namespace Upsweep {
+namespace Impl {
+
+template <class F>
+struct Generated {
+  using value_type = std::remove_cvref_t<std::invoke_result_t<F const&, int64_t>>;
+  int64_t n;
+  F f;
+
+  KOKKOS_FORCEINLINE_FUNCTION value_type operator()(int64_t i) const { return f(i); }
+};
+
+template <class G>
+struct Sink {
+  using value_type = void;
+  G g;
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i, T const& value) const {
+    g(i, value);
+  }
+};
+
+template <class T>
+struct Contiguous {
+  using value_type = std::remove_const_t<T>;
+  T* data;
+
+  KOKKOS_FORCEINLINE_FUNCTION value_type operator()(int64_t i) const { return data[i]; }
+
+  template <class U>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i, U const& value) const {
+    data[i] = static_cast<T>(value);
+  }
+};
+
+template <class T>
+struct Strided {
+  using value_type = std::remove_const_t<T>;
+  T* data;
+  int64_t stride;
+
+  KOKKOS_FORCEINLINE_FUNCTION value_type operator()(int64_t i) const { return data[i * stride]; }
+
+  template <class U>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i, U const& value) const {
+    data[i * stride] = static_cast<T>(value);
+  }
+};
+
+/// A source or a sink, walked from its end.
+template <class Sequence>
+struct Reversed {
+  using value_type = typename Sequence::value_type;
+  Sequence sequence;
+  int64_t last;
+
+  KOKKOS_FORCEINLINE_FUNCTION value_type operator()(int64_t i) const { return sequence(last - i); }
+
+  template <class U>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i, U const& value) const {
+    sequence(last - i, value);
+  }
+};
+
+/// The sink of a result that nobody wants.
+struct Discard {
+  using value_type = void;
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t, T const&) const {}
+};
+
+template <class T>
+inline constexpr bool is_generated = false;
+template <class F>
+inline constexpr bool is_generated<Generated<F>> = true;
+
+template <class T>
+inline constexpr bool is_sink = false;
+template <class G>
+inline constexpr bool is_sink<Sink<G>> = true;
+
+template <class T>
+concept AnyView = Kokkos::is_view_v<T>;
+
+template <class T>
+concept Vector = AnyView<T> &&(T::rank() == 1);
+
+template <class T>
+concept Input = Vector<T> || is_generated<T>;
+
+template <class T>
+concept Output = (Vector<T> && !std::is_const_v<typename T::value_type>) || is_sink<T>;
+
+/// The type of an input's or output's items; void for a sink.
+template <class T>
+using ValueOf = std::remove_cv_t<typename T::value_type>;
+
+template <class T, class Exec>
+concept Reachable =
+    !AnyView<T> || bool(Kokkos::SpaceAccessibility<Exec, typename T::memory_space>::accessible);
+
+template <class Exec, class In>
+KOKKOS_FUNCTION constexpr void require_input() {
+  static_assert(Input<In>, "Upsweep: an input must be a rank-1 View or generate(n, f)");
+  static_assert(Reachable<In, Exec>,
+                "Upsweep: the execution space cannot read this input: deep_copy it there first");
+}
+
+template <class Exec, class Out>
+KOKKOS_FUNCTION constexpr void require_output() {
+  static_assert(Output<Out>,
+                "Upsweep: an output must be a rank-1 View of non-const items, or sink(g)");
+  static_assert(Reachable<Out, Exec>,
+                "Upsweep: the execution space cannot write this output: use a View in its memory");
+}
+
+/// How many items an input has, or an output has room for.
+template <class T>
+KOKKOS_FUNCTION int64_t size_of([[maybe_unused]] T const& x) {
+  if constexpr (AnyView<T>) {
+    return static_cast<int64_t>(x.size());
+  } else if constexpr (is_generated<T>) {
+    return x.n;
+  } else {
+    return INT64_MAX;
+  }
+}
+
+template <class T, Vector View>
+KOKKOS_FUNCTION auto items_of(View const& view) {
+  if constexpr (OneOf<typename View::array_layout, Kokkos::LayoutLeft, Kokkos::LayoutRight>) {
+    return Contiguous<T>{view.data()};
+  } else {
+    return Strided<T>{view.data(), static_cast<int64_t>(view.stride(0))};
+  }
+}
+
+template <class In>
+KOKKOS_FUNCTION auto source_of(In const& in) {
+  if constexpr (AnyView<In>) {
+    return items_of<ValueOf<In> const>(in);
+  } else {
+    return in;
+  }
+}
+
+template <class Out>
+KOKKOS_FUNCTION auto sink_of(Out const& out) {
+  if constexpr (AnyView<Out>) {
+    return items_of<ValueOf<Out>>(out);
+  } else {
+    return out;
+  }
+}
+
+template <bool Reverse, class Sequence>
+KOKKOS_FUNCTION auto reversed_if(Sequence const& sequence, [[maybe_unused]] int64_t n) {
+  if constexpr (Reverse && !std::is_same_v<Sequence, Discard>) {
+    return Reversed<Sequence>{sequence, n - 1};
+  } else {
+    return sequence;
+  }
+}
+
+}  // namespace Impl
+
+/// An input of `n` items, whose item `i` is `f(i)`. `f` may run more than once for an index.
+template <class F>
+KOKKOS_FUNCTION auto generate(std::int64_t n, F const& f) {
+  static_assert(std::is_invocable_v<F const&, std::int64_t>,
+                "Upsweep: generate(n, f) needs an f that takes an index: f(std::int64_t) const");
+  return Impl::Generated<F>{n, f};
+}
+
+/// An output that calls `g(position, value)` exactly once for each result, in any order.
+template <class G>
+KOKKOS_FUNCTION Impl::Sink<G> sink(G const& g) {
+  return {g};
+}
+
+}  // namespace Upsweep

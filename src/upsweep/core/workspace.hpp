@@ -1,0 +1,79 @@
+#pragma once
+
+#include <memory>
+#include <upsweep/core/scratch.hpp>
+
+namespace Upsweep {
+namespace Impl {
+struct Access;
+}
+
+/// An execution space instance with scratch that calls reuse: once warm, they allocate nothing.
+/// Copies share the scratch. Use a workspace from one host thread at a time, and destroy it before
+/// `Kokkos::finalize`.
+template <class ExecutionSpace = Kokkos::DefaultExecutionSpace>
+class Workspace {
+  static_assert(Kokkos::is_execution_space_v<ExecutionSpace>,
+                "Upsweep: a Workspace is built from an execution space instance");
+
+ public:
+  using execution_space = ExecutionSpace;
+
+  explicit Workspace(ExecutionSpace const& exec = ExecutionSpace())
+      : context_(std::make_shared<Impl::Context<ExecutionSpace>>(exec)) {}
+
+  // No moves: like a View, a workspace that was moved from still works.
+  Workspace(Workspace const&) = default;
+  Workspace& operator=(Workspace const&) = default;
+
+ private:
+  friend Impl::Access;
+  std::shared_ptr<Impl::Context<ExecutionSpace>> context_;
+};
+
+namespace Impl {
+
+/// Lets the library reach what public classes keep private.
+struct Access {
+  template <class Where>
+  static auto& context(Where const& where) {
+    return *where.context_;
+  }
+
+  template <class Where>
+  static auto& communicator(Where const& where) {
+    return *where.communicator_;
+  }
+};
+
+template <class T>
+inline constexpr bool is_workspace = false;
+template <class Exec>
+inline constexpr bool is_workspace<Workspace<Exec>> = true;
+
+template <class T>
+inline constexpr bool is_ranks = false;
+
+/// First arguments for which a call runs across one device.
+template <class T>
+concept OneDevice = Kokkos::is_execution_space_v<T> || is_workspace<T>;
+
+/// First arguments for which a call is made from the host.
+template <class T>
+concept FromHost = OneDevice<T> || is_ranks<T>;
+
+template <FromHost Where>
+using ExecOf = typename Where::execution_space;
+
+/// A workspace's context, or one that lives for the call. Bind it to `auto&&`.
+template <FromHost Where>
+decltype(auto) context_of(Where const& where) {
+  if constexpr (Kokkos::is_execution_space_v<Where>) {
+    return Context<Where>(where);
+  } else {
+    return Access::context(where);
+  }
+}
+
+}  // namespace Impl
+}  // namespace Upsweep

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <upsweep/core/error.hpp>
+
+namespace Upsweep::Impl {
+
+inline void check_mpi(int status, char const* what) {
+  if (status == MPI_SUCCESS) return;
+  char reason[MPI_MAX_ERROR_STRING] = "";
+  int length = 0;
+  MPI_Error_string(status, reason, &length);
+  fail("Ranks", what, " failed: ", reason);
+}
+
+inline bool mpi_is_running() {
+  int initialized = 0;
+  int finalized = 0;
+  MPI_Initialized(&initialized);
+  MPI_Finalized(&finalized);
+  return initialized != 0 && finalized == 0;
+}
+
+/// A private duplicate of a communicator, so that Upsweep's messages never match the user's.
+class Communicator {
+ public:
+  explicit Communicator(MPI_Comm comm) {
+    if (!mpi_is_running()) fail("Ranks", "build it between MPI_Init and MPI_Finalize");
+    if (comm == MPI_COMM_NULL) fail("Ranks", "the communicator is MPI_COMM_NULL");
+    int inter = 0;
+    check_mpi(MPI_Comm_test_inter(comm, &inter), "MPI_Comm_test_inter");
+    if (inter != 0) fail("Ranks", "an inter-communicator has no rank order: merge it first");
+    check_mpi(MPI_Comm_dup(comm, &comm_), "MPI_Comm_dup");
+    MPI_Comm_rank(comm_, &rank_);
+    MPI_Comm_size(comm_, &size_);
+  }
+
+  ~Communicator() {
+    if (mpi_is_running()) MPI_Comm_free(&comm_);
+  }
+
+  Communicator(Communicator const&) = delete;
+  Communicator& operator=(Communicator const&) = delete;
+
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+
+  /// Sends to one rank and receives from another. Either may be `MPI_PROC_NULL`.
+  template <class Message>
+  void exchange(Message const& sent, int to, Message& received, int from) const {
+    check_mpi(MPI_Sendrecv(&sent, sizeof(Message), MPI_BYTE, to, 0, &received, sizeof(Message),
+                           MPI_BYTE, from, 0, comm_, MPI_STATUS_IGNORE),
+              "MPI_Sendrecv");
+  }
+
+  void broadcast(std::string& text, int root) const {
+    int length = static_cast<int>(text.size());
+    check_mpi(MPI_Bcast(&length, 1, MPI_INT, root, comm_), "MPI_Bcast");
+    text.resize(length);
+    check_mpi(MPI_Bcast(text.data(), length, MPI_CHAR, root, comm_), "MPI_Bcast");
+  }
+
+ private:
+  MPI_Comm comm_ = MPI_COMM_NULL;
+  int rank_ = 0;
+  int size_ = 0;
+};
+
+}  // namespace Upsweep::Impl

@@ -1,0 +1,37 @@
+find_package(GTest REQUIRED)
+
+add_library(upsweep_test_main OBJECT support/main.cpp)
+upsweep_configure(upsweep_test_main)
+target_link_libraries(upsweep_test_main PUBLIC GTest::gtest)
+target_include_directories(upsweep_test_main PUBLIC .)
+
+function(upsweep_test_program name)
+  add_executable(${name} ${ARGN})
+  upsweep_configure(${name})
+  target_link_libraries(${name} PRIVATE upsweep_test_main)
+endfunction()
+
+upsweep_test_program(
+  test_scan
+  core/overlap.cpp
+  algorithm/scan_contract.cpp
+  algorithm/scan_operators.cpp
+  algorithm/scan_sizes.cpp
+  algorithm/scan_floats.cpp
+  algorithm/scan_workspace.cpp)
+upsweep_add_test(NAME scan THREADS 3 COMMAND test_scan)
+
+# Tests print hashes of their floating-point results, which must not depend on the thread count.
+add_test(NAME repeatable
+         COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:test_scan> -P
+                 ${CMAKE_CURRENT_SOURCE_DIR}/support/same_hashes.cmake)
+
+if(Upsweep_ENABLE_MPI)
+  add_executable(test_mpi mpi/main.cpp mpi/scan.cpp)
+  upsweep_configure(test_mpi)
+  target_link_libraries(test_mpi PRIVATE GTest::gtest)
+  target_include_directories(test_mpi PRIVATE .)
+  foreach(ranks 1 2 3 5)
+    upsweep_add_test(NAME mpi_${ranks} RANKS ${ranks} THREADS 2 COMMAND test_mpi)
+  endforeach()
+endif()

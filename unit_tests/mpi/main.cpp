@@ -1,0 +1,21 @@
+#include <Upsweep_MPI.hpp>
+#include <optional>
+#include <support/views.hpp>
+
+// Also tests a Ranks on either side of MPI's lifetime, which no test case can.
+int main(int argc, char** argv) {
+  testing::InitGoogleTest(&argc, argv);
+  Kokkos::ScopeGuard const kokkos(argc, argv);
+  std::optional<Upsweep::Ranks<Testing::Exec>> ranks;
+  auto const build = [&] { ranks.emplace(Testing::Exec(), MPI_COMM_WORLD); };
+  auto const too_early = Testing::throws(build, {"Upsweep::Ranks", "MPI_Init"});
+  std::fputs(too_early.message(), stderr);
+
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+  build();
+  int const status = RUN_ALL_TESTS();
+  MPI_Finalize();
+  ranks.reset();
+  return too_early ? status : 1;
+}

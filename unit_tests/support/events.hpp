@@ -1,0 +1,67 @@
+#pragma once
+
+#include <support/views.hpp>
+
+namespace Testing {
+
+/// What Kokkos Tools hears while a call runs.
+struct Events {
+  std::vector<std::string> regions, kernels, fences, allocations;
+  std::vector<std::uint32_t> instances;  // of the kernels and fences
+  int open_regions = 0;
+  int live_allocations = 0;
+  std::uint64_t allocated_bytes = 0;
+};
+
+inline Events* heard = nullptr;
+
+template <class Call>
+Events events_of(Call const& call) {
+  namespace Tools = Kokkos::Tools::Experimental;
+  Events events;
+  heard = &events;
+  Tools::set_push_region_callback([](char const* name) {
+    heard->regions.emplace_back(name);
+    ++heard->open_regions;
+  });
+  Tools::set_pop_region_callback([] { --heard->open_regions; });
+  Tools::set_begin_parallel_for_callback([](char const* name, std::uint32_t id, std::uint64_t*) {
+    heard->kernels.emplace_back(name);
+    heard->instances.push_back(id);
+  });
+  Tools::set_begin_fence_callback([](char const* name, std::uint32_t id, std::uint64_t*) {
+    if (std::string_view(name).starts_with("Kokkos::Tools")) return;  // caused by listening
+    heard->fences.emplace_back(name);
+    heard->instances.push_back(id);
+  });
+  Tools::set_allocate_data_callback(
+      [](Kokkos::Tools::SpaceHandle, char const* name, void const*, std::uint64_t bytes) {
+        heard->allocations.emplace_back(name);
+        heard->allocated_bytes += bytes;
+        ++heard->live_allocations;
+      });
+  Tools::set_deallocate_data_callback([](Kokkos::Tools::SpaceHandle, char const*, void const*,
+                                         std::uint64_t) { --heard->live_allocations; });
+  call();
+  Tools::set_callbacks({});
+  heard = nullptr;
+  return events;
+}
+
+/// Everything is labelled, and on `exec`; nothing is left open.
+inline void expect_tidy(Events const& events, Exec const& exec) {
+  for (auto const* names :
+       {&events.regions, &events.kernels, &events.fences, &events.allocations}) {
+    for (auto const& name : *names) EXPECT_TRUE(name.starts_with("Upsweep::")) << name;
+  }
+  for (auto id : events.instances) EXPECT_EQ(id, Kokkos::Tools::Experimental::device_id(exec));
+  EXPECT_EQ(events.regions.size(), 1U);
+  EXPECT_EQ(events.open_regions, 0);
+  EXPECT_EQ(events.live_allocations, 0);
+}
+
+inline Exec new_instance() {
+  return Kokkos::Experimental::partition_space(Exec(), std::vector<int>{1})[0];
+}
+
+}  // namespace Testing
