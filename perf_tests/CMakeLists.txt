@@ -6,16 +6,25 @@ upsweep_configure(upsweep_race)
 target_link_libraries(upsweep_race PUBLIC benchmark::benchmark)
 target_include_directories(upsweep_race PUBLIC .)
 
+add_library(upsweep_bench_main OBJECT support/main.cpp)
+upsweep_configure(upsweep_bench_main)
+target_link_libraries(upsweep_bench_main PRIVATE upsweep_race)
+
+# One of the sources defines Bench::add_cases().
 function(upsweep_benchmark name)
   add_executable(${name} ${ARGN})
   upsweep_configure(${name})
-  target_link_libraries(${name} PRIVATE upsweep_race)
+  target_link_libraries(${name} PRIVATE upsweep_race upsweep_bench_main)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/perf_tests)
   if(NOT Kokkos_ENABLE_CUDA)
     target_link_libraries(${name} PRIVATE TBB::tbb) # for the parallel std algorithms
   endif()
 endfunction()
 
-upsweep_benchmark(bench support/main.cpp algorithm/scan.cpp)
+upsweep_benchmark(bench_scan algorithm/scan.cpp)
+add_subdirectory(team)
 if(Upsweep_ENABLE_MPI)
-  upsweep_benchmark(bench_mpi mpi/scan.cpp)
+  add_executable(mpi_bench mpi/scan.cpp)
+  upsweep_configure(mpi_bench)
+  target_link_libraries(mpi_bench PRIVATE upsweep_race)
 endif()

@@ -2,4 +2,6 @@
 
 // Everything but MPI, which is in <Upsweep_MPI.hpp>.
 
+#include <Upsweep_Flags.hpp>
 #include <Upsweep_Scan.hpp>
+#include <Upsweep_Select.hpp>

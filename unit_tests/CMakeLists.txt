@@ -21,6 +21,8 @@ upsweep_test_program(
   algorithm/scan_workspace.cpp)
 upsweep_add_test(NAME scan THREADS 3 COMMAND test_scan)
 
+add_subdirectory(team)
+
 # Tests print hashes of their floating-point results, which must not depend on the thread count.
 add_test(NAME repeatable
          COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:test_scan> -P
@@ -34,4 +36,12 @@ if(Upsweep_ENABLE_MPI)
   foreach(ranks 1 2 3 5)
     upsweep_add_test(NAME mpi_${ranks} RANKS ${ranks} THREADS 2 COMMAND test_mpi)
   endforeach()
+endif()
+
+if(Kokkos_DIR)
+  add_test(NAME package
+           COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DKOKKOS=${Kokkos_DIR}
+                   -DCOMPILER=${CMAKE_CXX_COMPILER} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/package -P
+                   ${CMAKE_CURRENT_SOURCE_DIR}/package/test.cmake)
+  set_tests_properties(package PROPERTIES ENVIRONMENT OMP_PROC_BIND=false)
 endif()

@@ -124,7 +124,7 @@ void add_scan(std::string const& type, int64_t n, ScanTargets targets) {
   add_case("scan " + type + ' ' + power_name(n), [=](Race& race) { scan<T>(race, n, targets); });
 }
 
-void add_scan_cases() {
+void add_cases() {
   constexpr int64_t large = on_gpu ? 1 << 28 : 1 << 26;
   if constexpr (on_gpu) {
     add_scan<int>("int32", 1 << 12, {.cub = faster_by(1.25)});

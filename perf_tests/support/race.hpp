@@ -61,6 +61,9 @@ class Race {
 
 void add_case(std::string const& name, std::function<void(Race&)> const& body);
 
+/// Each program defines this.
+void add_cases();
+
 /// "2^k" for `n = 2^k`.
 std::string power_name(int64_t n);
 

@@ -36,6 +36,7 @@ Events events_of(Call const& call) {
   });
   Tools::set_allocate_data_callback(
       [](Kokkos::Tools::SpaceHandle, char const* name, void const*, std::uint64_t bytes) {
+        if (bytes == 0) return;  // Kokkos reports one at each launch of teams on CUDA
         heard->allocations.emplace_back(name);
         heard->allocated_bytes += bytes;
         ++heard->live_allocations;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <upsweep/algorithm/across.hpp>
+#include <upsweep/algorithm/function.hpp>
 
 namespace Upsweep {
 namespace Impl {
@@ -56,6 +57,6 @@ struct CountsToOffsets {
 /// then their total, as `n + 1` offsets.
 ///
 /// `counts` may be the first `n` items of `offsets`. Over `Ranks`, the offsets are global.
-UPSWEEP_IMPL_FUNCTION_OBJECT Impl::CountsToOffsets counts_to_offsets{};
+UPSWEEP_IMPL_FUNCTION<Impl::CountsToOffsets> counts_to_offsets{};
 
 }  // namespace Upsweep

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <upsweep/algorithm/across.hpp>
+#include <upsweep/algorithm/function.hpp>
+#include <upsweep/team/reduce.hpp>
 
 namespace Upsweep {
 namespace Impl {
@@ -38,6 +40,6 @@ struct Reduce {
 /// `reduce(where, in, options...)`: waits, and returns `init op in[0] op ... op in[n - 1]`.
 ///
 /// With `total`, the value goes there and nothing is returned. Every run gives the same bits.
-UPSWEEP_IMPL_FUNCTION_OBJECT Impl::Reduce reduce{};
+UPSWEEP_IMPL_FUNCTION<Impl::Reduce, Impl::TeamReduce> reduce{};
 
 }  // namespace Upsweep

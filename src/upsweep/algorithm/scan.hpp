@@ -1,6 +1,8 @@
 #pragma once
 
 #include <upsweep/algorithm/across.hpp>
+#include <upsweep/algorithm/function.hpp>
+#include <upsweep/team/scan.hpp>
 
 namespace Upsweep {
 namespace Impl {
@@ -50,11 +52,11 @@ struct Scan {
 ///
 /// `out` may be exactly `in`, and may be longer. The call waits only for a `total` into a variable,
 /// or over `Ranks`. Every run gives the same bits.
-UPSWEEP_IMPL_FUNCTION_OBJECT Impl::Scan<true> inclusive_scan{};
+UPSWEEP_IMPL_FUNCTION<Impl::Scan<true>, Impl::TeamScan<true>> inclusive_scan{};
 
 /// `exclusive_scan(where, in, out, options...)`: `out[i] = init op in[0] op ... op in[i - 1]`.
 ///
 /// Without an `init`, `out[0]` is the identity. Otherwise as `inclusive_scan`.
-UPSWEEP_IMPL_FUNCTION_OBJECT Impl::Scan<false> exclusive_scan{};
+UPSWEEP_IMPL_FUNCTION<Impl::Scan<false>, Impl::TeamScan<false>> exclusive_scan{};
 
 }  // namespace Upsweep

@@ -4,14 +4,6 @@
 #include <cstdint>
 #include <type_traits>
 
-// Declares a public function object. A kernel cannot call through a host variable, so the device
-// pass gets a copy of its own.
-#ifdef __CUDA_ARCH__
-#define UPSWEEP_IMPL_FUNCTION_OBJECT [[maybe_unused]] __device__ constexpr
-#else
-#define UPSWEEP_IMPL_FUNCTION_OBJECT inline constexpr
-#endif
-
 namespace Upsweep::Impl {
 
 using std::int64_t;

@@ -1,0 +1,61 @@
+# What the other scripts share. They source it.
+set -euo pipefail
+root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+cd "$root"
+
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+
+on_debian() { grep -qsx 'ID=debian' /etc/os-release; }
+
+# Installs the Debian packages that are missing. Elsewhere, CMake will say what it cannot find.
+install_packages() {
+  on_debian || return 0
+  local package missing=() sudo=()
+  for package; do
+    [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>&1) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing ${missing[*]}"
+  ((EUID == 0)) || sudo=(sudo)
+  "${sudo[@]}" apt-get -qq update
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install "${missing[@]}" >/dev/null
+}
+
+# Unpacks one of Debian's two builds of Kokkos, and exports Kokkos_ROOT.
+use_debian_kokkos() {
+  [[ -e build/kokkos-$1/complete ]] || {
+    echo "Unpacking Debian's Kokkos into build/kokkos-$1"
+    # A container may have packages, but no lists of them.
+    ((EUID != 0)) || apt-get -qq update
+    scripts/debian-kokkos "$1" "build/kokkos-$1"
+  }
+  export Kokkos_ROOT=$root/build/kokkos-$1/usr
+}
+
+# Keeps the Kokkos that Kokkos_ROOT names or that CMake finds. Without one, gets Debian's.
+find_kokkos() {
+  [[ ${Kokkos_ROOT:-} ]] && return
+  cmake -S scripts/find-kokkos -B build/find-kokkos >/dev/null 2>&1 && return
+  rm -rf build/find-kokkos
+  on_debian || {
+    echo "Install Kokkos 4.5 or newer, and set Kokkos_ROOT to its folder." >&2
+    exit 1
+  }
+  use_debian_kokkos openmp
+}
+
+# configure FOLDER [CMake arguments]: sets up a build for this processor, with MPI.
+configure() {
+  local folder=$1 packages=(g++ cmake make)
+  shift
+  command -v mpicxx >/dev/null || packages+=(libopenmpi-dev openmpi-bin)
+  install_packages "${packages[@]}"
+  find_kokkos
+  # CMake would keep the Kokkos that it found first.
+  [[ $(cat "$folder/kokkos" 2>/dev/null) == "${Kokkos_ROOT:-}" ]] || rm -rf "$folder"
+  cmake -S . -B "$folder" --log-level=WARNING -DUpsweep_ENABLE_MPI=ON \
+    -DCMAKE_CXX_FLAGS="${CXXFLAGS:--march=native}" "$@"
+  echo "${Kokkos_ROOT:-}" >"$folder/kokkos"
+}
