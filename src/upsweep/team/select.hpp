@@ -1,0 +1,86 @@
+#pragma once
+
+#include <upsweep/team/check.hpp>
+#include <upsweep/team/range.hpp>
+#include <upsweep/team/total.hpp>
+#include <upsweep/team/where.hpp>
+
+namespace Upsweep::Impl {
+namespace Collective {
+
+/// An exclusive scan of the verdicts gives each kept item its place.
+template <class In, class Out, class Predicate>
+struct SelectSteps {
+  struct Item {
+    ValueOf<In> value;
+    bool kept;
+  };
+  static constexpr bool writes = true;
+  In in;
+  Out out;
+  int64_t capacity;
+  Predicate const& predicate;
+
+  KOKKOS_FORCEINLINE_FUNCTION Item load(int64_t i) const {
+    ValueOf<In> const value = in(i);
+    return {value, static_cast<bool>(predicate(value))};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static int64_t operand(Item const& item) { return item.kept; }
+  KOKKOS_FORCEINLINE_FUNCTION void emit(int64_t, Item const& item, int64_t place) const {
+    if (item.kept && place < capacity) out(place, item.value);
+  }
+};
+
+struct Index {
+  KOKKOS_FORCEINLINE_FUNCTION int64_t operator()(int64_t i) const { return i; }
+};
+
+template <class Where, class In, class Out, class Predicate, class... Options>
+KOKKOS_FORCEINLINE_FUNCTION auto range_select(char const* function, Where const& where,
+                                              In const& in, Out const& out,
+                                              Predicate const& predicate,
+                                              Options const&... options) {
+  using Exec = typename Where::execution_space;
+  require_input<Exec, In>();
+  require_output<Exec, Out>();
+  Accepts<TotalKind, UsePortable>::check<Options...>();
+  static_assert(std::is_invocable_v<Predicate const&, ValueOf<In> const&>,
+                "Upsweep: select needs predicate(value), and select_indices predicate(index)");
+
+  int64_t const n = size_of(in);
+  Check const check(function, n);
+  bool const in_place = check.apart_or_in_place(out, in);
+  check.apart(total_output(options...), in, out);
+
+  auto const group = group_of<false, Options...>(where);
+  SelectSteps<decltype(source_of(in)), decltype(sink_of(out)), Predicate> const steps{
+      source_of(in), sink_of(out), size_of(out), predicate};
+  int64_t const count =
+      scan_range<false, true>(group, n, steps, Sum{}, Maybe<int64_t>{0, true}, in_place);
+  return result_of<Exec>(group, count, options...);
+}
+
+}  // namespace Collective
+
+struct TeamSelect {
+  template <InKernel Where, class In, class Out, class Predicate, class... Options>
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(Where const& where, In const& in, Out const& out,
+                                              Predicate const& predicate,
+                                              Options... options) const {
+    return Collective::range_select("select", where, in, out, predicate, options...);
+  }
+};
+
+struct TeamSelectIndices {
+  template <InKernel Where, class Out, class Predicate, class... Options>
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(Where const& where, int64_t n, Out const& out,
+                                              Predicate const& predicate,
+                                              Options... options) const {
+    require_output<typename Where::execution_space, Out>();
+    Collective::Check("select_indices", n).wide_enough(out);
+    return Collective::range_select("select_indices", where, generate(n, Collective::Index{}), out,
+                                    predicate, options...);
+  }
+};
+
+}  // namespace Upsweep::Impl
