@@ -1,0 +1,1 @@
+upsweep_benchmark(bench_team rows.cpp tiles.cpp)
