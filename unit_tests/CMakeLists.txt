@@ -11,22 +11,27 @@ function(upsweep_test_program name)
   target_link_libraries(${name} PRIVATE upsweep_test_main)
 endfunction()
 
-upsweep_test_program(
-  test_scan
+# Tests print hashes of their floating-point results, which must not depend on the thread count.
+function(upsweep_test_topic name)
+  upsweep_test_program(test_${name} ${ARGN})
+  upsweep_add_test(NAME ${name} THREADS 3 COMMAND test_${name})
+  add_test(NAME ${name}_repeats
+           COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:test_${name}> -P
+                   ${CMAKE_CURRENT_SOURCE_DIR}/support/same_hashes.cmake)
+endfunction()
+
+upsweep_test_topic(
+  scan
   core/overlap.cpp
   algorithm/scan_contract.cpp
   algorithm/scan_operators.cpp
   algorithm/scan_sizes.cpp
   algorithm/scan_floats.cpp
   algorithm/scan_workspace.cpp)
-upsweep_add_test(NAME scan THREADS 3 COMMAND test_scan)
-
+upsweep_test_topic(segmented algorithm/segmented_shapes.cpp algorithm/segmented_contract.cpp)
+upsweep_test_topic(along algorithm/along.cpp)
+upsweep_test_topic(select algorithm/select.cpp algorithm/runs.cpp)
 add_subdirectory(team)
-
-# Tests print hashes of their floating-point results, which must not depend on the thread count.
-add_test(NAME repeatable
-         COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:test_scan> -P
-                 ${CMAKE_CURRENT_SOURCE_DIR}/support/same_hashes.cmake)
 
 if(Upsweep_ENABLE_MPI)
   add_executable(test_mpi mpi/main.cpp mpi/scan.cpp)

@@ -63,6 +63,50 @@ struct ScanBody {
   }
 };
 
+/// `n + 1` prefix sums, by Kokkos.
+template <class T>
+Vector<T> prefix_sums(Vector<T> const& in) {
+  Vector<T> const sums("sums", in.size() + 1);
+  Kokkos::parallel_scan(
+      Range(0, in.size()), KOKKOS_LAMBDA(int64_t i, T & sum, bool last_pass) {
+        sum += in(i);
+        if (last_pass) sums(i + 1) = sum;
+      });
+  return sums;
+}
+
+/// Segments that cover `n` items, in every form.
+struct Segments {
+  int64_t count = 0;
+  Vector<int> offsets;
+  Vector<int> keys;  // the segment of each item
+
+  /// Segment `s` has `length(s)` items. There are `most` at most.
+  template <class Length>
+  static Segments make(int64_t n, int64_t most, Length const& length) {
+    auto const starts = prefix_sums(tabulate<int64_t>(most, length));
+    int64_t count = 0;
+    Kokkos::parallel_reduce(
+        Range(0, most), KOKKOS_LAMBDA(int64_t s, int64_t & sum) { sum += starts(s) < n; }, count);
+    auto const offsets = tabulate<int>(
+        count + 1, KOKKOS_LAMBDA(int64_t s) { return s < count ? starts(s) : n; });
+    Vector<int> const ends("ends", n);
+    Kokkos::parallel_for(
+        Range(1, count), KOKKOS_LAMBDA(int64_t s) { Kokkos::atomic_inc(&ends(offsets(s))); });
+    auto const ended = prefix_sums(ends);
+    return {count, offsets,
+            tabulate<int>(
+                n, KOKKOS_LAMBDA(int64_t i) { return ended(i + 1); })};
+  }
+};
+
+/// Random lengths from `low` to `high`.
+inline Segments segments_between(int64_t n, int64_t low, int64_t high) {
+  return Segments::make(
+      n, n / (low + high) * 21 / 10 + 9,
+      KOKKOS_LAMBDA(int64_t s) { return low + scramble(s) % (high - low + 1); });
+}
+
 #ifdef KOKKOS_ENABLE_CUDA
 /// Enters `call(scratch, bytes, stream)`, a device-wide CUB call, with its scratch already
 /// allocated.

@@ -43,6 +43,7 @@ double Race::time(Entrant const& entrant) const {
 }
 
 void Race::run(std::function<bool()> const& verify) {
+  double ours = 0;
   for (Entrant& entrant : entrants_) {
     time(entrant);
     if (entrant.verified && largest(verify() ? 0 : 1) > 0) {
@@ -50,7 +51,14 @@ void Race::run(std::function<bool()> const& verify) {
       return state_.SkipWithError("wrong result");
     }
     // Short calls run several times in a turn, so that most find the caches as they left them.
-    entrant.repeats = std::clamp(int(3e-3 / time(entrant)), 1, 100);
+    double const seconds = time(entrant);
+    entrant.repeats = std::clamp(int(3e-3 / seconds), 1, 100);
+    if (ours == 0) ours = seconds;
+    // A peer that is this far behind is timed once.
+    if (seconds > 0.02 && seconds > 20 * ours) {
+      entrant.repeats = 0;
+      entrant.seconds.push_back(seconds);
+    }
   }
   for ([[maybe_unused]] auto round : state_) {
     for (Entrant& entrant : entrants_) {
@@ -64,6 +72,7 @@ void Race::run(std::function<bool()> const& verify) {
     double& best = state_.counters.try_emplace("us:" + entrant.name, median).first->second;
     best = std::min(best, median);
     if (entrant.target.ratio > 0) state_.counters["target:" + entrant.name] = entrant.target.ratio;
+    if (entrant.target.ratio > 0 && entrant.target.is_choice) state_.counters["either"] = 1;
   }
 }
 

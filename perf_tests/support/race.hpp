@@ -22,7 +22,10 @@ inline constexpr bool on_gpu = !std::is_same_v<Exec, Kokkos::DefaultHostExecutio
 /// The largest ratio of Upsweep's time to a peer's that meets the target; 0 if there is none.
 struct Target {
   double ratio = 0;
+  /// A case must meet only one of its targets that have this.
+  bool is_choice = false;
 };
+constexpr Target either(Target target) { return {target.ratio, true}; }
 constexpr Target within(double ratio) { return {ratio}; }
 constexpr Target faster_by(double factor) { return {1 / factor}; }
 

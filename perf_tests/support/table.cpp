@@ -37,6 +37,11 @@ class Table : public benchmark::BenchmarkReporter {
  private:
   static void print(char const* name, benchmark::UserCounters const& counters) {
     double const ours = counters.at("us:Upsweep");
+    bool excused = false;
+    for (auto const& [key, ratio] : counters) {
+      if (!key.starts_with("target:") || !counters.contains("either")) continue;
+      excused = excused || ours / counters.at("us:" + key.substr(7)) <= ratio;
+    }
     for (auto const& [key, theirs] : counters) {
       if (!key.starts_with("us:") || key == "us:Upsweep") continue;
       std::string const peer = key.substr(3);
@@ -44,7 +49,9 @@ class Table : public benchmark::BenchmarkReporter {
                   ours / theirs);
       if (auto const target = counters.find("target:" + peer); target != counters.end()) {
         std::printf(" %.3g %s", target->second.value,
-                    ours / theirs <= target->second ? "met" : "MISSED");
+                    ours / theirs <= target->second ? "met"
+                    : excused                       ? "(the other is met)"
+                                                    : "MISSED");
       }
       std::printf(" |\n");
     }

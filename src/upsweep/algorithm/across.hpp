@@ -12,7 +12,7 @@ namespace Upsweep::Impl {
 template <class... Options, class Exec, class Job>
 void run_job(Context<Exec>& context, Job const& job) {
   if (job.n == 0) return deliver(context.exec(), job.total, job.seed.value);
-  scan_kernel(pick_backend<Exec, typename Job::value_type, Options...>(), context, job);
+  scan_kernel(pick_backend<Exec, sizeof(typename Job::value_type), Options...>(), context, job);
 }
 
 template <class A, class B>

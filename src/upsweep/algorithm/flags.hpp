@@ -1,10 +1,141 @@
 #pragma once
 
+// Calls that look at each item and one neighbour.
+
 #include <upsweep/algorithm/function.hpp>
+#include <upsweep/backend/map.hpp>
+#include <upsweep/core/accumulator.hpp>
+#include <upsweep/core/call.hpp>
+#include <upsweep/core/segments.hpp>
 #include <upsweep/team/flags.hpp>
 
 namespace Upsweep {
-UPSWEEP_IMPL_FUNCTION<Impl::TeamFlag<true>> flag_heads{};
-UPSWEEP_IMPL_FUNCTION<Impl::TeamFlag<false>> flag_tails{};
-UPSWEEP_IMPL_FUNCTION<Impl::TeamAdjacentDifference> adjacent_difference{};
+namespace Impl {
+
+/// Maps all of `n` items: the first or the last, which has no such neighbour, by `source.edge()`.
+template <bool LooksBack, class... Options, class Exec, class Source, class Out>
+void map_neighbours(Context<Exec>& context, int64_t n, Source const& source, Out const& out) {
+  if (n == 0) return;
+  using Job = MapJob<Source, Out>;
+  map_kernel(pick_backend<Exec, 0, Options...>(), context,
+             LooksBack ? Job{1, n, source, out, 0} : Job{0, n - 1, source, out, n - 1});
+}
+
+template <bool Heads, class Source, class Equal>
+struct RunEdges {
+  Source in;
+  Equal equal;
+
+  KOKKOS_FUNCTION bool edge() const { return true; }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(int64_t i) const {
+    int64_t const later = Heads ? i : i + 1;
+    return !equal(in(later - 1), in(later), later);
+  }
+};
+
+template <bool Heads>
+struct Flag {
+  template <FromHost Where, class In, class Flags, class... Options>
+  void operator()(Where const& where, In const& in, Flags const& flags,
+                  Options const&... options) const {
+    require_one_device<Where>();
+    require_input<ExecOf<Where>, In>();
+    require_output<ExecOf<Where>, Flags>();
+    Accepts<EqualKind, UsePortable, Label>::check<Options...>();
+
+    Call const call(Heads ? "flag_heads" : "flag_tails", options...);
+    auto const input = argument("input", in);
+    auto const output = argument("flags", flags, input.used);
+    call.require_size(input, 0);
+    call.require_size(output, input.used);
+    call.require_apart(output, input);
+    using Edges = RunEdges<Heads, decltype(source_of(in)), decltype(equal_of(options...))>;
+    auto&& context = context_of(where);
+    map_neighbours<Heads, Options...>(context, input.used,
+                                      Edges{source_of(in), equal_of(options...)}, sink_of(flags));
+  }
+};
+
+/// `op(neighbour, item)`, as for a scan: `backward` has swapped a user's operands.
+template <bool LooksBack, class Source, class Op>
+struct Differences {
+  using T = ValueOf<Source>;
+  Source in;
+  Op op;
+  Maybe<T> outside;
+  int64_t n;
+
+  KOKKOS_FUNCTION T edge() const { return combine(op, outside, in(LooksBack ? 0 : n - 1)); }
+
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(int64_t i) const {
+    return op(in(LooksBack ? i - 1 : i + 1), in(i));
+  }
+};
+
+struct SubtractFirst {
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(T const& a, T const& b) const {
+    if constexpr (Integer<T>) {
+      return static_cast<T>(Wrapping<T>(b) - Wrapping<T>(a));
+    } else {
+      return b - a;
+    }
+  }
+};
+
+struct AdjacentDifference {
+  template <FromHost Where, class In, class Out, class... Options>
+  void operator()(Where const& where, In const& in, Out const& out,
+                  Options const&... options) const {
+    using Exec = ExecOf<Where>;
+    require_one_device<Where>();
+    require_input<Exec, In>();
+    require_output<Exec, Out>();
+    Accepts<OperatorKind, InitKind, Backward, UsePortable, Label>::check<Options...>();
+    using T = Accumulator<ValueOf<In>, ValueOf<Out>, Options...>;
+    constexpr bool looks_back = !has<Backward, Options...>;
+
+    Call const call("adjacent_difference", options...);
+    int64_t const n = size_of(in);
+    auto const input = argument("input", in);
+    auto const output = argument("output", out, n);
+    call.require_size(input, 0);
+    call.require_size(output, n);
+    call.require_apart_or_in_place(output, input);
+
+    auto&& context = context_of(where);
+    StableSource const stable(pick_backend<Exec, 0, Options...>(), context, source_of(in), n,
+                              same_items(in, out));
+    auto source = operands_of<T, Options...>(stable.source());
+    auto op = [&] {
+      if constexpr (has<OperatorKind, Options...>) {
+        return operator_of<T>(options...);
+      } else {
+        return SubtractFirst{};
+      }
+    }();
+    Differences<looks_back, decltype(source), decltype(op)> const differences{
+        source, op, seed_of<T, void, false>(options...), n};
+    map_neighbours<looks_back, Options...>(context, n, differences, sink_of(out));
+  }
+};
+
+}  // namespace Impl
+
+/// `flag_heads(where, in, flags, options...)`: 1 for the first item of each run, else 0.
+///
+/// Neighbours are compared in their own type, by `==` or `equal`. `flags` may not overlap `in`.
+UPSWEEP_IMPL_FUNCTION<Impl::Flag<true>, Impl::TeamFlag<true>> flag_heads{};
+
+/// `flag_tails(where, in, flags, options...)`: 1 for the last item of each run, else 0.
+UPSWEEP_IMPL_FUNCTION<Impl::Flag<false>, Impl::TeamFlag<false>> flag_tails{};
+
+/// `adjacent_difference(where, in, out, options...)`: `out[i] = in[i] - in[i - 1]`, or with
+/// `backward`, `in[i] - in[i + 1]`. An operator gets the earlier of the two first.
+///
+/// The `init` is the missing neighbour; without one, that item is copied. `out` may be exactly
+/// `in`, which takes a copy of it in scratch.
+UPSWEEP_IMPL_FUNCTION<Impl::AdjacentDifference, Impl::TeamAdjacentDifference> adjacent_difference{};
+
 }  // namespace Upsweep

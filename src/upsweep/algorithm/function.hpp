@@ -1,5 +1,6 @@
 #pragma once
 
+#include <upsweep/core/sequences.hpp>
 #include <upsweep/core/workspace.hpp>
 #include <upsweep/team/where.hpp>
 
@@ -12,6 +13,35 @@
 #endif
 
 namespace Upsweep::Impl {
+
+/// For the calls that do not work over `Ranks`.
+template <class Where>
+constexpr void require_one_device() {
+  static_assert(OneDevice<Where>,
+                "Upsweep: this call is local to one rank: pass an execution space instance or a "
+                "Workspace, not Ranks");
+}
+
+template <class... Inputs>
+constexpr void require_integers() {
+  static_assert((std::is_integral_v<ValueOf<Inputs>> && ...),
+                "Upsweep: offsets, parents, counts and indices must be integers");
+}
+
+/// For an output that may get -1.
+template <class Out>
+constexpr void require_signed() {
+  static_assert(!std::is_unsigned_v<ValueOf<Out>>,
+                "Upsweep: this output marks what is missing with -1: give it a signed type");
+}
+
+/// For inputs whose items a kernel holds, but does not combine.
+template <class Exec, class In>
+constexpr void require_items() {
+  require_input<Exec, In>();
+  static_assert(std::is_trivially_copyable_v<ValueOf<In>> && sizeof(ValueOf<In>) <= 1024,
+                "Upsweep: items must be trivially copyable, and take 1 KiB at most");
+}
 
 /// A public function: the calls of all `Forms`, and a clear error for any other first argument.
 template <class... Forms>

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <upsweep/algorithm/across.hpp>
+#include <upsweep/algorithm/along.hpp>
 #include <upsweep/algorithm/function.hpp>
+#include <upsweep/algorithm/segmented_scan.hpp>
 #include <upsweep/team/scan.hpp>
 
 namespace Upsweep {
@@ -14,6 +16,19 @@ struct Scan {
   template <FromHost Where, class In, class Out, class... Options>
   void operator()(Where const& where, In const& in, Out const& out,
                   Options const&... options) const {
+    if constexpr (has<Along, Options...>) {
+      scan_along<Inclusive>(name, where, in, out, options...);
+    } else if constexpr (has<SegmentsKind, Options...>) {
+      scan_segments<Inclusive>(name, where, in, out, options...);
+    } else {
+      scan_whole(where, in, out, options...);
+    }
+  }
+
+ private:
+  template <class Where, class In, class Out, class... Options>
+  static void scan_whole(Where const& where, In const& in, Out const& out,
+                         Options const&... options) {
     require_input<ExecOf<Where>, In>();
     require_output<ExecOf<Where>, Out>();
     Accepts<OperatorKind, InitKind, TotalKind, Backward, UsePortable, Label>::check<Options...>();
@@ -51,7 +66,8 @@ struct Scan {
 /// `inclusive_scan(where, in, out, options...)`: `out[i] = init op in[0] op ... op in[i]`.
 ///
 /// `out` may be exactly `in`, and may be longer. The call waits only for a `total` into a variable,
-/// or over `Ranks`. Every run gives the same bits.
+/// to check offsets, or over `Ranks`. Every run gives the same bits. With `by_offsets`, `by_flags`,
+/// `by_keys` or `along`, each segment is scanned alone.
 UPSWEEP_IMPL_FUNCTION<Impl::Scan<true>, Impl::TeamScan<true>> inclusive_scan{};
 
 /// `exclusive_scan(where, in, out, options...)`: `out[i] = init op in[0] op ... op in[i - 1]`.

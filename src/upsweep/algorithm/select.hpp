@@ -1,9 +1,47 @@
 #pragma once
 
-#include <upsweep/algorithm/function.hpp>
+#include <upsweep/algorithm/selection.hpp>
 #include <upsweep/team/select.hpp>
 
 namespace Upsweep {
-UPSWEEP_IMPL_FUNCTION<Impl::TeamSelect> select{};
-UPSWEEP_IMPL_FUNCTION<Impl::TeamSelectIndices> select_indices{};
+namespace Impl {
+
+struct Select {
+  template <FromHost Where, class In, class Out, class Predicate, class... Options>
+  auto operator()(Where const& where, In const& in, Out const& out, Predicate const& predicate,
+                  Options const&... options) const {
+    Accepts<TotalKind, UsePortable, Label>::check<Options...>();
+    return select_items("select", where, in, out, KeepByValue<Predicate>{predicate}, options...);
+  }
+};
+
+struct SelectIndices {
+  template <FromHost Where, class Out, class Predicate, class... Options>
+  auto operator()(Where const& where, int64_t n, Out const& out, Predicate const& predicate,
+                  Options const&... options) const {
+    require_one_device<Where>();
+    require_output<ExecOf<Where>, Out>();
+    Accepts<TotalKind, UsePortable, Label>::check<Options...>();
+
+    Call const call("select_indices", options...);
+    if (n < 0) call.fail("the number of indices is negative: ", n);
+    auto const output = argument("output", out, n);
+    call.require_range(output, n - 1);
+    call.require_all_apart(std::tuple(), output, total_argument(options...));
+    return select_into(where, n, IndicesFor<Out>{}, KeepByIndex<Predicate>{predicate},
+                       capped_sink_of(out), false, options...);
+  }
+};
+
+}  // namespace Impl
+
+/// `select(where, in, out, predicate, options...)`: copies, in order, the items for which
+/// `predicate(item)` holds. Writes what fits, and returns how many there are.
+///
+/// `out` may be exactly `in`. The call waits, unless the count goes to a View by `total`.
+UPSWEEP_IMPL_FUNCTION<Impl::Select, Impl::TeamSelect> select{};
+
+/// `select_indices(where, n, out, predicate, options...)`: as `select`, for the indices below `n`.
+UPSWEEP_IMPL_FUNCTION<Impl::SelectIndices, Impl::TeamSelectIndices> select_indices{};
+
 }  // namespace Upsweep

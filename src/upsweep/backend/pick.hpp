@@ -15,8 +15,8 @@ namespace Upsweep::Impl {
 
 struct PortableBackend {};
 
-/// The backend for a call on `Exec` that combines items of type `T`.
-template <class Exec, class T, class... Options>
+/// The backend for a call on `Exec` whose kernel holds `ItemBytes` for each item.
+template <class Exec, std::size_t ItemBytes, class... Options>
 constexpr auto pick_backend() {
   if constexpr (has<UsePortable, Options...>) {
     return PortableBackend{};
@@ -24,7 +24,7 @@ constexpr auto pick_backend() {
     return HostBackend{};
 #ifdef KOKKOS_ENABLE_CUDA
   } else if constexpr (std::is_same_v<Exec, Kokkos::Cuda> &&
-                       sizeof(T) <= CudaTuning::max_item_bytes) {
+                       ItemBytes <= CudaTuning::max_item_bytes) {
     return CudaBackend{};
 #endif
   } else {

@@ -13,6 +13,20 @@ concept OneOf = (std::is_same_v<T, Us> || ...);
 
 KOKKOS_FUNCTION constexpr int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
+/// The first index from `begin` up to `end` for which `is_before` is false, or `end`.
+template <class Predicate>
+KOKKOS_FUNCTION int64_t partition_point(int64_t begin, int64_t end, Predicate const& is_before) {
+  while (begin < end) {
+    int64_t const middle = begin + (end - begin) / 2;
+    if (is_before(middle)) {
+      begin = middle + 1;
+    } else {
+      end = middle;
+    }
+  }
+  return begin;
+}
+
 /// A placeholder value. Items need not have a default constructor, or one that a kernel can call.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T blank() {

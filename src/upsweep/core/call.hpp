@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+#include <tuple>
 #include <upsweep/core/error.hpp>
 #include <upsweep/core/overlap.hpp>
 #include <upsweep/core/sequences.hpp>
@@ -100,6 +102,24 @@ class Call {
     if (x.used < needed) fail(x.name(), " has ", x.used, " items, but ", needed, " are needed");
   }
 
+  /// Inputs that describe the same items.
+  template <class A, class B>
+  void require_same_size(Argument<A> const& a, Argument<B> const& b) const {
+    require_size(a, 0);
+    if (a.used != b.used)
+      fail(a.name(), " has ", a.used, " items, but ", b.name(), " has ", b.used);
+  }
+
+  /// An output of indices or counts must hold the largest.
+  template <class Out>
+  void require_range(Argument<Out> const& out, [[maybe_unused]] int64_t largest) const {
+    if constexpr (std::is_integral_v<ValueOf<Out>>) {
+      constexpr std::uint64_t highest = std::numeric_limits<ValueOf<Out>>::max();
+      if (largest <= 0 || std::uint64_t(largest) <= highest) return;
+      fail("the items of ", out.name(), " are too narrow for ", largest);
+    }
+  }
+
   /// `written` shares no item with itself or with any of `others`.
   template <class T, class... Others>
   void require_apart(Argument<T> const& written, Argument<Others> const&... others) const {
@@ -111,6 +131,14 @@ class Call {
            " items)");
     };
     (check(others), ...);
+  }
+
+  /// None of `written` shares an item with another, or with any of the tuple `read`.
+  template <class Read, class T, class... Others>
+  void require_all_apart(Read const& read, Argument<T> const& written,
+                         Argument<Others> const&... others) const {
+    std::apply([&](auto const&... inputs) { require_apart(written, others..., inputs...); }, read);
+    if constexpr (sizeof...(Others) > 0) require_all_apart(read, others...);
   }
 
   template <class Out, class In>

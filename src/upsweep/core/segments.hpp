@@ -26,6 +26,12 @@ struct ByKeys : SegmentsKind {
   In keys;
 };
 
+template <class In>
+struct ByParents : SegmentsKind {
+  In parents;
+  int64_t groups;
+};
+
 struct Along : SegmentsKind {
   int axis;
 };
@@ -43,6 +49,11 @@ concept SegmentedByFlags = requires(OptionOf<SegmentsKind, Options...> by) {
 template <class... Options>
 concept SegmentedByKeys = requires(OptionOf<SegmentsKind, Options...> by) {
   by.keys;
+};
+
+template <class... Options>
+concept SegmentedByParents = requires(OptionOf<SegmentsKind, Options...> by) {
+  by.parents;
 };
 
 struct EqualTo : EqualKind {
@@ -93,6 +104,12 @@ KOKKOS_FUNCTION Impl::ByFlags<In> by_flags(In const& flags) {
 template <class In>
 KOKKOS_FUNCTION Impl::ByKeys<In> by_keys(In const& keys) {
   return {{}, keys};
+}
+
+/// For reductions: item `i` belongs to group `parents[i]`, of `groups`. Parents must not decrease.
+template <class In>
+Impl::ByParents<In> by_parents(In const& parents, std::int64_t groups) {
+  return {{}, parents, groups};
 }
 
 /// The input has rank 2 or 3, and each line along the axis is a segment.

@@ -71,6 +71,50 @@ struct Reversed {
   }
 };
 
+/// Two sources as one.
+template <class A, class B>
+struct Zipped {
+  struct value_type {
+    typename A::value_type first;
+    typename B::value_type second;
+  };
+  A first;
+  B second;
+
+  KOKKOS_FORCEINLINE_FUNCTION value_type operator()(int64_t i) const {
+    return {first(i), second(i)};
+  }
+};
+
+/// A sink that drops what does not fit.
+template <class Sequence>
+struct Capped {
+  using value_type = typename Sequence::value_type;
+  Sequence sequence;
+  int64_t capacity;
+
+  template <class U>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i, U const& value) const {
+    if (i < capacity) sequence(i, value);
+  }
+};
+
+/// The source whose item `i` is `i * step`.
+template <class T>
+struct Multiples {
+  using value_type = T;
+  int64_t step = 1;
+
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(int64_t i) const { return static_cast<T>(i * step); }
+};
+
+template <class T>
+struct Ones {
+  using value_type = T;
+
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(int64_t) const { return 1; }
+};
+
 /// The sink of a result that nobody wants.
 struct Discard {
   using value_type = void;
@@ -78,6 +122,9 @@ struct Discard {
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t, T const&) const {}
 };
+
+template <class Out>
+inline constexpr bool is_wanted = !std::is_same_v<Out, Discard>;
 
 template <class T>
 inline constexpr bool is_generated = false;
@@ -163,9 +210,19 @@ KOKKOS_FUNCTION auto sink_of(Out const& out) {
   }
 }
 
+/// The sink of an output whose length the data decides.
+template <class Out>
+KOKKOS_FUNCTION auto capped_sink_of(Out const& out) {
+  if constexpr (AnyView<Out>) {
+    return Capped<decltype(sink_of(out))>{sink_of(out), size_of(out)};
+  } else {
+    return out;
+  }
+}
+
 template <bool Reverse, class Sequence>
 KOKKOS_FUNCTION auto reversed_if(Sequence const& sequence, [[maybe_unused]] int64_t n) {
-  if constexpr (Reverse && !std::is_same_v<Sequence, Discard>) {
+  if constexpr (Reverse && is_wanted<Sequence>) {
     return Reversed<Sequence>{sequence, n - 1};
   } else {
     return sequence;

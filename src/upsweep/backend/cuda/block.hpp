@@ -4,6 +4,8 @@
 
 namespace Upsweep::Impl {
 
+inline constexpr int block_warps = CudaTuning::threads / warp_size;
+
 /// An array for shared memory, where nothing may have a constructor.
 template <class T, int N>
 struct SharedArray {
@@ -18,12 +20,12 @@ struct SharedArray {
 /// aggregate.
 template <class T>
 class GridScan {
-  static constexpr int warps = CudaTuning::threads / warp_size;
+  static constexpr int warps = block_warps;
 
   struct Shared {
     Ticket ticket;
     SharedArray<T, warps> warp_sums;
-    SharedArray<Maybe<T>, max_board_levels> level_sums;
+    SharedArray<T, max_board_levels> level_sums;
   };
 
  public:
@@ -43,48 +45,49 @@ class GridScan {
                              bool wanted = true) {
     int const lanes = min(active - warp_index() * warp_size, warp_size);
     T const scanned = warp_scan(value, op, lanes);
-    if (lane_index() == lanes - 1) shared().warp_sums[warp_index()] = scanned;
-    Maybe<T> result = warp_prefix((active + warp_size - 1) / warp_size, op, seed, wanted);
+    Maybe<T> result = prefix_of_warps(scanned, active, op, seed, wanted);
     T const earlier = shuffle_up(scanned, 1);
     if (wanted && lane_index() > 0 && lane_index() < lanes) append(op, result, earlier);
     return result;
   }
 
-  /// The fold of `seed` and of the `value`s of all earlier warps, each of which has one.
+  /// The same for one `value` from each warp, which its last active thread holds.
   template <class Op>
-  __device__ Maybe<T> prefix_of_warps(T const& value, Op const& op, Maybe<T> const& seed) {
-    if (lane_index() == 0) shared().warp_sums[warp_index()] = value;
-    return warp_prefix(warps, op, seed, true);
+  __device__ Maybe<T> prefix_of_warps(T const& value, int active, Op const& op, Maybe<T> result,
+                                      bool wanted = true) {
+    auto& warp_sums = shared().warp_sums;
+    auto& level_sums = shared().level_sums;
+    int const active_warps = (active + warp_size - 1) / warp_size;
+    if (lane_index() == min(active - warp_index() * warp_size, warp_size) - 1) {
+      warp_sums[warp_index()] = value;
+    }
+    __syncthreads();
+    // The last warp posts while the others each read a level.
+    static_assert(max_board_levels < warps);
+    if (warp_index() == warps - 1) {
+      T const scanned = warp_scan<warps>(warp_sums[lane_index() % warps], op, active_warps);
+      __syncwarp();
+      if (lane_index() < warps) warp_sums[lane_index()] = scanned;
+      board_.post(ticket_, shuffle_from(scanned, active_warps - 1), op);
+    } else if (wanted && board_.has_siblings(ticket_, warp_index())) {
+      T const siblings = board_.siblings(ticket_, warp_index(), op);
+      if (lane_index() == 0) level_sums[warp_index()] = siblings;
+    }
+    if (!wanted) return result;
+    __syncthreads();
+    if (warp_index() >= active_warps) return result;
+#pragma unroll 1
+    for (int level = board_.levels() - 1; level >= 0; --level) {
+      if (board_.has_siblings(ticket_, level)) append(op, result, level_sums[level]);
+    }
+    if (warp_index() > 0) append(op, result, warp_sums[warp_index() - 1]);
+    return result;
   }
 
  private:
   __device__ static Shared& shared() {
     __shared__ Shared storage;
     return storage;
-  }
-
-  template <class Op>
-  __device__ Maybe<T> warp_prefix(int active_warps, Op const& op, Maybe<T> result, bool wanted) {
-    auto& warp_sums = shared().warp_sums;
-    auto& level_sums = shared().level_sums;
-    __syncthreads();
-    // The last warp posts while the others each read a level.
-    if (warp_index() == warps - 1) {
-      T aggregate = warp_sums[0];
-      for (int w = 1; w < active_warps; ++w) aggregate = op(aggregate, warp_sums[w]);
-      board_.post(ticket_, aggregate, op);
-    }
-    if (!wanted) return result;
-    for (int level = warp_index(); level < board_.levels(); level += warps) {
-      Maybe<T> const siblings = board_.siblings(ticket_, level, op);
-      if (lane_index() == 0) level_sums[level] = siblings;
-    }
-    __syncthreads();
-    if (warp_index() >= active_warps) return result;
-    for (int level = board_.levels() - 1; level >= 0; --level)
-      append(op, result, level_sums[level]);
-    for (int w = 0; w < warp_index(); ++w) append(op, result, warp_sums[w]);
-    return result;
   }
 
   Board<T> const& board_;

@@ -56,23 +56,27 @@ class Board {
   template <class Op>
   __device__ void post(Ticket ticket, T aggregate, Op const& op) const {
     if (is_last(ticket)) return;
+#pragma unroll 1
     for (int level = 0;; ++level) {
       if (lane_index() == 0) write(ticket, level, ancestor(ticket, level), aggregate);
       if (ancestor(ticket, level) % warp_size != warp_size - 1) return;
-      aggregate = op(siblings(ticket, level, op).value, aggregate);
+      aggregate = op(siblings(ticket, level, op), aggregate);
     }
   }
 
-  /// Waits for the left siblings of the tile's ancestor at `level`, and folds them. Called by a
-  /// whole warp.
+  __device__ static bool has_siblings(Ticket ticket, int level) {
+    return ancestor(ticket, level) % warp_size > 0;
+  }
+
+  /// Waits for the left siblings of the tile's ancestor at `level`, which has some, and folds them.
+  /// Called by a whole warp.
   template <class Op>
-  __device__ Maybe<T> siblings(Ticket ticket, int level, Op const& op) const {
+  __device__ T siblings(Ticket ticket, int level, Op const& op) const {
     unsigned const node = ancestor(ticket, level);
     int const count = int(node % warp_size);
-    if (count == 0) return {};
     T value = blank<T>();
     if (lane_index() < count) value = await(ticket, level, node - count + lane_index());
-    return {shuffle_from(warp_scan(value, op, count), count - 1), true};
+    return shuffle_from(warp_scan(value, op, count), count - 1);
   }
 
  private:
@@ -80,17 +84,18 @@ class Board {
     return ticket.tile >> (level * board_level_bits);
   }
 
-  // Each level starts on a multiple of 32, so that siblings share cache lines.
+  // Each level starts on a multiple of 32, so that siblings share cache lines. All above the leaves
+  // have the same room.
   __host__ __device__ std::size_t first_node(int level) const {
-    std::size_t nodes = 0;
-    for (int below = 0; below < level; ++below) {
-      nodes += ((tiles_ >> (below * board_level_bits)) | (warp_size - 1)) + 1;
-    }
-    return nodes;
+    unsigned const leaves = (tiles_ | (warp_size - 1)) + 1;
+    unsigned const nodes = (tiles_ / warp_size | (warp_size - 1)) + 1;
+    return level == 0 ? 0 : leaves + (level - 1) * nodes;
   }
 
+  // A value's words lie 32 apart, so that each of a warp's loads touches as few sectors as it can:
+  // every running block reads the same few nodes.
   __device__ Word* slot(int level, unsigned node) const {
-    return board_ + header + (first_node(level) + node) * words;
+    return board_ + header + (first_node(level) + node - node % warp_size) * words + node % warp_size;
   }
 
   __device__ void write(Ticket ticket, int level, unsigned node, T const& value) const {
@@ -99,7 +104,7 @@ class Board {
 #pragma unroll
     for (int k = 0; k < words; ++k) {
       Word const word = Word(ticket.launch) << 32 | parts.word[k];
-      asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(to + k), "l"(word));
+      asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(to + k * warp_size), "l"(word));
     }
   }
 
@@ -111,7 +116,7 @@ class Board {
 #pragma unroll
       for (int k = 0; k < words; ++k) {
         Word word;
-        asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(from + k));
+        asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(from + k * warp_size));
         parts.word[k] = unsigned(word);
         posted &= unsigned(word >> 32) == ticket.launch;
       }

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <upsweep/backend/cuda/launch.hpp>
+#include <upsweep/backend/cuda/prefetch.hpp>
 #include <upsweep/backend/cuda/tile.hpp>
-#include <upsweep/backend/job.hpp>
+#include <upsweep/backend/jobs/scan.hpp>
 
 namespace Upsweep::Impl {
 
@@ -15,8 +16,9 @@ __global__ void __launch_bounds__(CudaTuning::threads)
   int const count = int(min(job.n - first, int64_t(Tile<T>::size)));
   int const active = Tile<T>::active_threads(count);
 
-  tile.load(job.in, first, count);
-  if constexpr (Job::writes) prefetch_ahead(job.in, first, count, job.n);
+  tile.start_load(job.in, first, count);
+  await_loads();
+  if constexpr (Job::writes) prefetch_ahead(first, count, job.n, job.in);
   T sum = blank<T>();
   tile.template for_own_items<false>(
       count, [&](int k, T const& item) { sum = k == 0 ? item : job.op(sum, item); });

@@ -10,10 +10,22 @@ struct CudaTuning {
   /// Of shared memory. A tile of 36 kB lets six blocks share a Hopper multiprocessor.
   static constexpr int bytes_per_thread = 144;
   static constexpr int max_items_per_thread = 80;
+  /// For values and keys together: five blocks to a multiprocessor.
+  static constexpr int keyed_bytes_per_thread = 168;
   /// Larger items take the portable kernels.
   static constexpr std::size_t max_item_bytes = 128;
   /// How far ahead of its tile a block prefetches into L2. Past 10 MB, output evicts the prefetch.
   static constexpr int64_t prefetch_distance = 8 << 20;
+  /// What a thread reads from a source that is no array, before it needs the first item.
+  static constexpr int load_batch_bytes = 144;
+  /// Loads that a thread issues before it needs the first.
+  static constexpr int column_batch = 9;  // odd, to spread lanes over the banks
+  static constexpr int offset_batch = 4;
+  /// With no more heads in a warp, each thread writes its own runs.
+  static constexpr int few_heads = 16;
+  /// Counts for each warp of `expand`, and the warps that it starts however few there are.
+  static constexpr int expand_items = 2048;
+  static constexpr int expand_min_warps = 4096;
   static constexpr unsigned poll_interval_ns = 30;
 };
 

@@ -4,19 +4,34 @@
 
 namespace Upsweep::Impl {
 
-__device__ inline int lane_index() { return int(threadIdx.x) % warp_size; }
-__device__ inline int warp_index() { return int(threadIdx.x) / warp_size; }
+__device__ inline int lane_index() { return int(threadIdx.x % warp_size); }
+__device__ inline int warp_index() { return int(threadIdx.x / warp_size); }
 
 /// Inclusive scan over the first `lanes` lanes; all lanes call it. CUB's `WarpScan` would apply the
 /// operator in the other lanes too, and to lanes that have no predecessor.
-template <class T, class Op>
+template <int MostLanes = warp_size, class T, class Op>
 __device__ T warp_scan(T value, Op const& op, int lanes) {
 #pragma unroll
-  for (int distance = 1; distance < warp_size; distance *= 2) {
+  for (int distance = 1; distance < MostLanes; distance *= 2) {
     T const earlier = shuffle_up(value, distance);
     if (lane_index() >= distance && lane_index() < lanes) value = op(earlier, value);
   }
   return value;
 }
+
+/// The sum of all lanes, in each.
+template <class T>
+__device__ T warp_sum(T value) {
+#pragma unroll
+  for (int bit = 1; bit < warp_size; bit *= 2) value += __shfl_xor_sync(whole_warp, value, bit);
+  return value;
+}
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+template <>
+__device__ inline int warp_sum(int value) {
+  return __reduce_add_sync(whole_warp, value);
+}
+#endif
 
 }  // namespace Upsweep::Impl

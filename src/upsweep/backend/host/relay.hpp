@@ -44,8 +44,12 @@ class PairwiseFold {
   Slot stack_[48];
 };
 
-/// What a thread should prefetch while it finishes a tile.
 inline constexpr int64_t no_tile = -1;
+
+/// How many items ahead a thread should prefetch while it finishes `tile`; 0 for none.
+inline int64_t distance_to(int64_t next, int64_t tile, int64_t tile_items) {
+  return next == no_tile ? 0 : (next - tile) * tile_items;
+}
 
 template <class T, class Exec>
 class Relay {
@@ -60,7 +64,7 @@ class Relay {
   }
 
   /// Calls `sum(tile)` and then `finish(tile, prefix, next)` on each tile that this thread gets.
-  /// `next` is the tile that it will sum next, or `no_tile`.
+  /// `next` is the tile that it will sum next, or `no_tile`. The last tile is not summed.
   template <class Op, class SumTile, class FinishTile>
   void scan(Op const& op, Maybe<T> const& seed, SumTile const& sum, FinishTile const& finish) {
     PairwiseFold<T> earlier;
@@ -116,5 +120,24 @@ class Relay {
   Scratch<Post, Exec> posts_;
   alignas(HostTuning::cache_line) std::atomic<int64_t> next_ = 0;
 };
+
+/// Gives each thread a worker from `make()`. For each of its tiles, that gets `start(tile)`, is
+/// asked for the `sum()` if a later tile needs it, and gets `finish(prefix, next)`.
+template <class T, class Exec, class Op, class Make>
+void relay_workers(char const* label, Context<Exec>& context, int64_t tiles, Op const& op,
+                   Make const& make) {
+  Relay<T, Exec> relay(context, tiles);
+  run_workers(label, context.exec(), workers_for(context.exec(), tiles), [&] {
+    auto worker = make();
+    auto const sum = [&](int64_t tile) {
+      worker.start(tile);
+      return worker.sum();
+    };
+    relay.scan(op, {}, sum, [&](int64_t tile, Maybe<T> const& prefix, int64_t next) {
+      if (tile == tiles - 1) worker.start(tile);
+      worker.finish(prefix, next);
+    });
+  });
+}
 
 }  // namespace Upsweep::Impl

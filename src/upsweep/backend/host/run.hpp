@@ -3,7 +3,7 @@
 // Folding and scanning a run of consecutive items on one thread.
 
 #include <upsweep/backend/host/vector.hpp>
-#include <upsweep/backend/job.hpp>
+#include <upsweep/backend/jobs/scan.hpp>
 #include <upsweep/core/accumulator.hpp>
 
 namespace Upsweep::Impl {
@@ -32,6 +32,18 @@ template <class T, class Op, class Source>
   prefetch(in.source, first, count);
 }
 
+template <class Source>
+[[gnu::always_inline]] inline void prefetch(Reversed<Source> const& in, int64_t first,
+                                            int64_t count) {
+  prefetch(in.sequence, in.last + 1 - first - count, count);
+}
+
+template <class A, class B>
+[[gnu::always_inline]] inline void prefetch(Zipped<A, B> const& in, int64_t first, int64_t count) {
+  prefetch(in.first, first, count);
+  prefetch(in.second, first, count);
+}
+
 /// Whether the grouping of the operands can change a result.
 template <class T, class Op>
 inline constexpr bool rounds =
@@ -40,7 +52,8 @@ inline constexpr bool rounds =
 template <class In, class Op>
 auto fold_block(In const& in, int64_t first, int64_t count, Op const& op) {
   using T = ValueOf<In>;
-  if constexpr (Vectorises<Op, T>) {
+  // Compilers vectorise an exact fold of computed items better than lane by lane.
+  if constexpr (Vectorises<Op, T> && (rounds<T, Op> || std::is_same_v<In, Contiguous<T const>>)) {
     using S = Simd<T, Op>;
     constexpr int step = 4 * S::width;  // four chains hide the operator's latency
     if (count >= step) {

@@ -40,7 +40,7 @@ void scan_kernel(HostBackend, Context<Exec>& context, Job const& job) {
 
   if constexpr (Job::writes) {
     auto const finish = [&](int64_t tile, Maybe<T> const& prefix, int64_t next) {
-      int64_t const ahead = next == no_tile ? 0 : (next - tile) * tile_items;
+      int64_t const ahead = distance_to(next, tile, tile_items);
       with_fastest_stores<Op, T>(job.in, job.out, job.n, [&](auto const& out) {
         T const last = scan_run(job.in, out, job.op, tile * tile_items, size(tile), prefix,
                                 job.inclusive, ahead);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <upsweep/backend/host/tuning.hpp>
 #include <upsweep/backend/portable/for_each.hpp>
 
@@ -46,6 +47,22 @@ void run_workers(char const* label, Exec const& exec, int workers, Work const& w
   if (workers == 1) return work();
   for_each_index(label, exec, workers,
                  ErasedWork{&work, [](void const* p) { (*static_cast<Work const*>(p))(); }});
+}
+
+/// Runs `task(t)` for each `t` below `tasks`. A task should be about a tile's work.
+template <class Exec, class Task>
+void run_tasks(char const* label, Exec const& exec, int64_t tasks, Task const& task) {
+  std::atomic<int64_t> next = 0;
+  run_workers(label, exec, workers_for(exec, tasks), [&] {
+    for (int64_t t = next++; t < tasks; t = next++) task(t);
+  });
+}
+
+/// Runs `work(begin, end)` on ranges of `grain` that cover all below `n`.
+template <class Exec, class Work>
+void run_ranges(char const* label, Exec const& exec, int64_t n, int64_t grain, Work const& work) {
+  run_tasks(label, exec, ceil_div(n, grain),
+            [&](int64_t t) { work(t * grain, Kokkos::min((t + 1) * grain, n)); });
 }
 
 }  // namespace Upsweep::Impl

@@ -14,6 +14,11 @@ struct HostTuning {
   static constexpr int64_t min_streaming_bytes = 32 << 20;
   /// Polls of another thread's tile before this one gives up its core.
   static constexpr int spins_before_yield = 256;
+  /// Segments are scanned many at once, in windows of so many items.
+  static constexpr int window_items = 256;
+  /// Fewer columns are scanned one by one, and more side by side, so many bytes of a row at a time.
+  static constexpr int min_wide_columns = 16;
+  static constexpr int row_block_bytes = 8 << 10;
 
 #if defined(__AVX512F__)
   static constexpr int vector_bytes = 64;

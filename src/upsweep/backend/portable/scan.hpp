@@ -4,7 +4,7 @@
 // chunks have fixed sizes, so the team size that Kokkos picks cannot change a result.
 // `parallel_scan` would not do: it swaps operands on CUDA, and its chunks follow the thread count.
 
-#include <upsweep/backend/job.hpp>
+#include <upsweep/backend/jobs/scan.hpp>
 #include <upsweep/core/scratch.hpp>
 #include <upsweep/core/total.hpp>
 

@@ -14,7 +14,7 @@ namespace Upsweep::Impl {
 template <class T, class In, class Out, class Op, class Total>
 struct ScanJob {
   using value_type = T;
-  static constexpr bool writes = !std::is_same_v<Out, Discard>;
+  static constexpr bool writes = is_wanted<Out>;
 
   int64_t n;
   In in;

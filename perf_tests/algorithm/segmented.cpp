@@ -1,0 +1,158 @@
+#include <Upsweep_Flags.hpp>
+#include <Upsweep_Segmented.hpp>
+#include <support/data.hpp>
+
+#ifdef KOKKOS_ENABLE_CUDA
+#include <cub/device/device_scan.cuh>
+#include <cub/device/device_segmented_reduce.cuh>
+#endif
+
+namespace Bench {
+
+constexpr int64_t large = on_gpu ? 1 << 28 : 1 << 26;
+using Teams = Kokkos::TeamPolicy<Exec>;
+
+Segments power_law() {
+  return Segments::make(
+      large, large / 4, KOKKOS_LAMBDA(int64_t s) {
+        return Kokkos::min(Kokkos::pow((scramble(s) + 1.) / 0x1p32, -1 / 1.1), 0x1p22);
+      });
+}
+
+Segments mostly_empty() {
+  return Segments::make(
+      large, large / 3, KOKKOS_LAMBDA(int64_t s) { return scramble(s) % 10 == 0 ? 37 : 0; });
+}
+
+enum class By { offsets, flags, keys };
+
+Vector<char> heads_of(Vector<int> const& keys) {
+  return tabulate<char>(
+      large, KOKKOS_LAMBDA(int64_t i) { return i == 0 || keys(i) != keys(i - 1); });
+}
+
+void scan(Race& race, Segments const& segments, By by, Target target) {
+  auto const in = small_items<int>(large);
+  auto const offsets = segments.offsets;
+  auto const keys = segments.keys;
+  auto const flags = heads_of(keys);
+  Vector<int> const out("out", large);
+  Upsweep::Workspace const ws{Exec()};
+  race.enter("Upsweep", [&] {
+    if (by == By::offsets) Upsweep::exclusive_scan(ws, in, out, Upsweep::by_offsets(offsets));
+    if (by == By::flags) Upsweep::exclusive_scan(ws, in, out, Upsweep::by_flags(flags));
+    if (by == By::keys) Upsweep::exclusive_scan(ws, in, out, Upsweep::by_keys(keys));
+  });
+  race.enter_copy(8 * large + (by == By::offsets ? 4 * segments.count
+                               : by == By::flags ? large
+                                                 : 4 * large),
+                  target);
+  auto const row = KOKKOS_LAMBDA(Teams::member_type const& team) {
+    int const first = offsets(team.league_rank());
+    Kokkos::parallel_scan(Kokkos::TeamThreadRange(team, offsets(team.league_rank() + 1) - first),
+                          [&](int i, int& sum, bool last_pass) {
+                            int const item = in(first + i);
+                            if (last_pass) out(first + i) = sum;
+                            sum += item;
+                          });
+  };
+  if (by == By::offsets) {
+    race.enter("team per row",
+               [&] { Kokkos::parallel_for(Teams(int(segments.count), Kokkos::AUTO), row); });
+  }
+#ifdef KOKKOS_ENABLE_CUDA
+  enter_cub(
+      race, "CUB by key",
+      [&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
+        cub::DeviceScan::ExclusiveSumByKey(scratch, bytes, keys.data(), in.data(), out.data(),
+                                           int(large), cuda::std::equal_to<>(), stream);
+      },
+      within(by == By::keys ? 1 : 0));
+#endif
+  auto const is_right = KOKKOS_LAMBDA(int64_t i) {
+    return out(i) == (flags(i) != 0 ? 0 : out(i - 1) + in(i - 1));
+  };
+  race.run([&] { return spoil(all_of(large, is_right), out); });
+}
+
+void reduce(Race& race, Segments const& segments, By by, Target target) {
+  auto const in = small_items<int>(large);
+  auto const sums = prefix_sums(in);
+  auto const offsets = segments.offsets;
+  auto const flags = heads_of(segments.keys);
+  Vector<int> const out("out", segments.count);
+  Kokkos::View<int64_t, Exec> const count("count");
+  Upsweep::Workspace const ws{Exec()};
+  race.enter("Upsweep", [&] {
+    if (by == By::offsets) {
+      Upsweep::segmented_reduce(ws, in, out, Upsweep::by_offsets(offsets));
+    } else {
+      Upsweep::segmented_reduce(ws, in, out, Upsweep::by_flags(flags), Upsweep::total(count));
+    }
+  });
+  race.enter_copy(4 * (large + segments.count) + (by == By::offsets ? 4 * segments.count : large),
+                  target);
+  auto const row = KOKKOS_LAMBDA(Teams::member_type const& team) {
+    int const s = team.league_rank();
+    int total = 0;
+    Kokkos::parallel_reduce(
+        Kokkos::TeamThreadRange(team, offsets(s), offsets(s + 1)),
+        [&](int i, int& sum) { sum += in(i); }, total);
+    if (team.team_rank() == 0) out(s) = total;
+  };
+  if (by == By::offsets) {
+    race.enter("team per row",
+               [&] { Kokkos::parallel_for(Teams(int(segments.count), Kokkos::AUTO), row); });
+#ifdef KOKKOS_ENABLE_CUDA
+    enter_cub(race, "CUB", [&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
+      cub::DeviceSegmentedReduce::Sum(scratch, bytes, in.data(), out.data(), int(segments.count),
+                                      offsets.data(), offsets.data() + 1, stream);
+    });
+#endif
+  }
+  auto const is_right = KOKKOS_LAMBDA(int64_t s) {
+    return out(s) == sums(offsets(s + 1)) - sums(offsets(s));
+  };
+  race.run([&] { return spoil(all_of(segments.count, is_right), out); });
+}
+
+template <class Flag>
+void flag_heads(Race& race) {
+  auto const keys = segments_between(large, 1, 7).keys;
+  Vector<Flag> const flags("flags", large);
+  Upsweep::Workspace const ws{Exec()};
+  race.enter("Upsweep", [&] { Upsweep::flag_heads(ws, keys, flags); });
+  race.enter_copy(large * (4 + sizeof(Flag)), within(on_gpu ? 1.15 : 1.5));
+  auto const is_right = KOKKOS_LAMBDA(int64_t i) {
+    return flags(i) == Flag(i == 0 || keys(i) != keys(i - 1));
+  };
+  race.run([&] { return spoil(all_of(large, is_right), flags); });
+}
+
+void add_shape(std::string const& shape, double on_cpu, bool has_empties,
+               std::function<Segments()> const& make) {
+  Target const target = within(on_gpu ? 1.7 : on_cpu);
+  add_case("scan by offsets, " + shape, [=](Race& r) { scan(r, make(), By::offsets, target); });
+  add_case("reduce by offsets, " + shape, [=](Race& r) { reduce(r, make(), By::offsets, target); });
+  if (has_empties) return;
+  add_case("scan by flags, " + shape, [=](Race& r) { scan(r, make(), By::flags, target); });
+  add_case("reduce by flags, " + shape, [=](Race& r) { reduce(r, make(), By::flags, target); });
+}
+
+void add_cases() {
+  for (int64_t length : {int64_t(4), int64_t(37), int64_t(1000), large / 4}) {
+    add_shape("length " + (length > 1000 ? "n/4" : std::to_string(length)),
+              length >= 1000 ? 1.5 : 2.5, false,
+              [=] { return segments_between(large, length, length); });
+  }
+  add_shape("power law", 2.5, false, power_law);
+  add_shape("90% empty", 2.5, true, mostly_empty);
+  add_case("scan by keys, lengths 1 to 7",
+           [](Race& race) { scan(race, segments_between(large, 1, 7), By::keys, {}); });
+  add_case("scan by keys, length 1000",
+           [](Race& race) { scan(race, segments_between(large, 1000, 1000), By::keys, {}); });
+  add_case("flag_heads into bytes", flag_heads<char>);
+  add_case("flag_heads into int32", flag_heads<int>);
+}
+
+}  // namespace Bench

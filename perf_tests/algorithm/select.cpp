@@ -1,0 +1,196 @@
+#include <Kokkos_StdAlgorithms.hpp>
+#include <Upsweep_Select.hpp>
+#include <support/by_hand.hpp>
+
+#ifdef KOKKOS_ENABLE_CUDA
+#include <cub/device/device_select.cuh>
+#else
+#include <algorithm>
+#include <execution>
+#endif
+
+namespace Bench {
+
+constexpr int64_t large = on_gpu ? 1 << 28 : 1 << 24;
+
+struct NotNegative {
+  KOKKOS_FUNCTION bool operator()(int x) const { return x >= 0; }
+};
+
+/// Half of them are negative, at random.
+Vector<int> signed_items(int64_t n) {
+  return tabulate<int>(
+      n, KOKKOS_LAMBDA(int64_t i) { return scramble(i); });
+}
+
+/// On the GPU, either of the two targets is enough.
+template <class ByHand>
+void enter_peers(Race& race, int64_t bytes, ByHand const& by_hand) {
+  race.enter_copy(bytes, either(within(on_gpu ? 1.3 : 0)));
+  enter_by_hand(race, on_gpu ? either(faster_by(3)) : faster_by(2), by_hand);
+}
+
+void select(Race& race) {
+  constexpr int64_t n = on_gpu ? 1 << 28 : 1 << 26;
+  constexpr Target on_cpu = on_gpu ? Target{} : faster_by(7);
+  auto const in = signed_items(n);
+  Vector<int> const out("out", n);
+  Counter const count("count");
+  Upsweep::Workspace const ws{Exec()};
+  race.enter("Upsweep",
+             [&] { Upsweep::select(ws, in, out, NotNegative{}, Upsweep::total(count)); });
+  race.enter_copy(6 * n);
+  race.enter(
+      "Kokkos copy_if", [&] { Kokkos::Experimental::copy_if(Exec(), in, out, NotNegative{}); },
+      on_cpu);
+#ifdef KOKKOS_ENABLE_CUDA
+  enter_cub(
+      race, "CUB",
+      [&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
+        cub::DeviceSelect::If(scratch, bytes, in.data(), out.data(), count.data(), n, NotNegative{},
+                              stream);
+      },
+      within(1.03));
+#else
+  int const* const first = in.data();
+  race.enter(
+      "std", [&] { std::copy_if(first, first + n, out.data(), NotNegative{}); }, on_cpu);
+  race.enter(
+      "std with TBB",
+      [&] { std::copy_if(std::execution::par_unseq, first, first + n, out.data(), NotNegative{}); },
+      on_cpu);
+#endif
+  run_agreeing(race, out);
+}
+
+void select_indices(Race& race) {
+  auto const in = signed_items(large);
+  Vector<int> const out("out", large);
+  Counter const count("count");
+  Upsweep::Workspace const ws{Exec()};
+  auto const keep = KOKKOS_LAMBDA(int64_t i) { return in(i) >= 0; };
+  race.enter("Upsweep",
+             [&] { Upsweep::select_indices(ws, large, out, keep, Upsweep::total(count)); });
+  auto const body = KOKKOS_LAMBDA(int i, int& rank, bool last_pass) {
+    if (!keep(i)) return;
+    if (last_pass) out(rank) = i;
+    ++rank;
+  };
+  enter_peers(race, 6 * large, [&](auto const& loops) { loops.scan(large, body); });
+  run_agreeing(race, out);
+}
+
+/// Counts the items that are not negative.
+struct CountKept {
+  Vector<int> in;
+
+  KOKKOS_FUNCTION void operator()(int i, int& count) const { count += in(i) >= 0 ? 1 : 0; }
+};
+
+void partition(Race& race) {
+  auto const in = signed_items(large);
+  Vector<int> const out("out", large);
+  Counter const count("count");
+  Kokkos::View<int, Exec> const kept("kept");
+  Upsweep::Workspace const ws{Exec()};
+  race.enter("Upsweep",
+             [&] { Upsweep::partition(ws, in, out, NotNegative{}, Upsweep::total(count)); });
+  auto const body = KOKKOS_LAMBDA(int i, int& rank, bool last_pass) {
+    int const item = in(i);
+    if (last_pass) out(item >= 0 ? rank : kept() + i - rank) = item;
+    rank += item >= 0 ? 1 : 0;
+  };
+  enter_peers(race, 8 * large, [&](auto const& loops) {
+    loops.count(large, CountKept{in}, kept);
+    loops.scan(large, body);
+  });
+  run_agreeing(race, out);
+}
+
+void compact_index(Race& race) {
+  auto const index = signed_items(large);
+  auto const parents = tabulate<int>(
+      large, KOKKOS_LAMBDA(int64_t i) { return i / 4; });
+  Vector<int> const carry("carry", large);
+  Vector<int> const parents_out("parents", large);
+  Vector<int> const positions("positions", large);
+  Counter const count("count");
+  Upsweep::Workspace const ws{Exec()};
+  race.enter("Upsweep", [&] {
+    Upsweep::compact_index(ws, index, parents, carry, parents_out, positions,
+                           Upsweep::total(count));
+  });
+  auto const body = KOKKOS_LAMBDA(int i, int& rank, bool last_pass) {
+    bool const present = index(i) >= 0;
+    if (last_pass) positions(i) = present ? rank : -1;
+    if (!present) return;
+    if (last_pass) {
+      carry(rank) = index(i);
+      parents_out(rank) = parents(i);
+    }
+    ++rank;
+  };
+  enter_peers(race, 16 * large, [&](auto const& loops) { loops.scan(large, body); });
+  run_agreeing(race, carry, parents_out, positions);
+}
+
+void backfill(Race& race) {
+  auto const in = signed_items(large);
+  Vector<int> const leavers("leavers", large);
+  Vector<int> const fillers("fillers", large);
+  Counter const count("count");
+  Kokkos::View<int, Exec> const leaving("leaving");
+  Upsweep::Workspace const ws{Exec()};
+  auto const leaves = KOKKOS_LAMBDA(int64_t i) { return in(i) >= 0; };
+  race.enter("Upsweep", [&] {
+    Upsweep::backfill(ws, large, leavers, fillers, leaves, Upsweep::total(count));
+  });
+  auto const body = KOKKOS_LAMBDA(int i, int& rank, bool last_pass) {
+    bool const goes = leaves(i);
+    if (last_pass) {
+      int const staying = int(large) - leaving();
+      if (goes) leavers(rank) = i;
+      if (i >= staying) fillers(goes ? rank : staying - 1 - (i - rank)) = goes ? -1 : i;
+    }
+    rank += goes ? 1 : 0;
+  };
+  enter_peers(race, 8 * large, [&](auto const& loops) {
+    loops.count(large, CountKept{in}, leaving);
+    loops.scan(large, body);
+  });
+  run_agreeing(race, leavers, fillers);
+}
+
+/// Writes `large` results, from counts between `low` and `high`.
+void expand(Race& race, int low, int high) {
+  auto const offsets = segments_between(large, low, high).offsets;
+  int64_t const n = int64_t(offsets.size()) - 1;
+  auto const counts = tabulate<int>(
+      n, KOKKOS_LAMBDA(int64_t i) { return offsets(i + 1) - offsets(i); });
+  Vector<int> const out("out", large);
+  Counter const count("count");
+  Upsweep::Workspace const ws{Exec()};
+  auto const emit = KOKKOS_LAMBDA(int64_t i, int64_t k, int64_t position) {
+    out(position) = int(i + k);
+  };
+  race.enter("Upsweep", [&] { Upsweep::expand(ws, counts, emit, Upsweep::total(count)); });
+  auto const body = KOKKOS_LAMBDA(int i, int& position, bool last_pass) {
+    int const own = counts(i);
+    for (int k = 0; last_pass && k < own; ++k) emit(i, k, position + k);
+    position += own;
+  };
+  enter_peers(race, 4 * (n + large), [&](auto const& loops) { loops.scan(n, body); });
+  run_agreeing(race, out);
+}
+
+void add_cases() {
+  add_case("select", select);
+  add_case("select_indices", select_indices);
+  add_case("partition", partition);
+  add_case("compact_index", compact_index);
+  add_case("backfill", backfill);
+  add_case("expand, counts 1 to 7", [](Race& race) { expand(race, 1, 7); });
+  add_case("expand, counts of 1000", [](Race& race) { expand(race, 1000, 1000); });
+}
+
+}  // namespace Bench

@@ -1,0 +1,3 @@
+#pragma once
+
+#include <upsweep/algorithm/runs.hpp>

@@ -1,0 +1,5 @@
+#pragma once
+
+#include <upsweep/algorithm/parents.hpp>
+#include <upsweep/algorithm/scan.hpp>
+#include <upsweep/algorithm/segmented_reduce.hpp>

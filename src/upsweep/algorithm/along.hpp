@@ -1,0 +1,129 @@
+#pragma once
+
+// Scans and reductions of the lines of a View of rank 2 or 3. Lines that follow each other in
+// memory are segments of one array; lines that lie side by side are columns.
+
+#include <upsweep/algorithm/axes.hpp>
+#include <upsweep/algorithm/segments.hpp>
+#include <upsweep/backend/columns.hpp>
+
+namespace Upsweep::Impl {
+
+/// `make_job(in, out)` gives the job for one form of the input and the output.
+template <class... Options, class Exec, class In, class Out, class MakeJob>
+void run_along(Context<Exec>& context, Axes const& axes, In const& in, Out const& out,
+               MakeJob const& make_job) {
+  if (axes.lines() == 0) return;
+  Bounds<Multiples<int64_t>> const rows{axes.lines(), {axes.length()}};
+  if (axes.side_by_side()) {
+    auto const job = make_job(in.lines, out.lines);
+    segmented_kernel(pick_backend<Exec, sizeof(ValueOf<decltype(job)>), Options...>(), context, job,
+                     axes.columns(in.is_matrix && out.is_matrix));
+  } else if (in.is_flat && out.is_flat) {
+    run_bounded<Options...>(context, make_job(in.flat, out.flat), rows);
+  } else {
+    run_bounded<Options...>(context, make_job(in.joined, out.joined), rows);
+  }
+}
+
+template <class Exec, class In>
+constexpr void require_lines() {
+  static_assert(
+      AnyView<In> &&
+          requires {
+            requires In::rank()
+            == 2 || In::rank() == 3;
+          },
+      "Upsweep: along(axis) needs an input View of rank 2 or 3");
+  static_assert(Reachable<In, Exec>,
+                "Upsweep: the execution space cannot read this input: deep_copy it there first");
+}
+
+template <class Exec, class Out, std::size_t Rank>
+constexpr void require_output_of_rank() {
+  static_assert(
+      (Rank == 1 && is_sink<Out>) ||
+          requires {
+            requires Out::rank()
+            == Rank && !std::is_const_v<typename Out::value_type>;
+          },
+      "Upsweep: with along(axis), a scan writes a non-const View of the input's rank, and a total "
+      "or a reduction one of a rank less");
+  static_assert(Reachable<Out, Exec>,
+                "Upsweep: the execution space cannot write this output: use a View in its memory");
+}
+
+template <bool Inclusive, class Where, class In, class Out, class... Options>
+void scan_along(char const* name, Where const& where, In const& in, Out const& out,
+                Options const&... options) {
+  using Exec = ExecOf<Where>;
+  require_one_device<Where>();
+  require_lines<Exec, In>();
+  require_output_of_rank<Exec, Out, In::rank()>();
+  Accepts<Along, OperatorKind, InitKind, TotalKind, Backward, Unchecked, UsePortable,
+          Label>::check<Options...>();
+  using T = Accumulator<ValueOf<In>, ValueOf<Out>, Options...>;
+  constexpr bool reverse = has<Backward, Options...>;
+  constexpr bool has_total = has<TotalKind, Options...>;
+
+  Call const call(name, options...);
+  auto const input = argument("input", in);
+  auto const output = argument("output", out);
+  Axes const axes(call, input, Impl::get<Along>(options...).axis);
+  axes.require_extents<false>(call, output);
+  call.require_apart_or_in_place(output, input);
+  auto const sums = [&] {
+    if constexpr (has_total) {
+      auto const& option = Impl::get<TotalKind>(options...);
+      static_assert(
+          requires { option.view; },
+          "Upsweep: with along(axis), total(x) needs a View of one rank less");
+      require_output_of_rank<Exec, decltype(option.view), In::rank() - 1>();
+      auto const totals = argument("total", option.view, axes.lines());
+      axes.require_extents<true>(call, totals);
+      call.require_apart(totals, input, output);
+      return axes.sink_for_lines(option.view);
+    } else {
+      return Discard{};
+    }
+  }();
+
+  constexpr bool needs_identity = !Inclusive || has_total;
+  auto const seed = axes.length() > 0 ? seed_of<T, ValueOf<Out>, needs_identity>(options...)
+                                      : seed_of<T, TotalOf<Options...>, needs_identity>(options...);
+  auto&& context = context_of(where);
+  run_along<Options...>(
+      context, axes, axes.forms_of<ValueOf<In> const>(in, reverse),
+      axes.forms_of<ValueOf<Out>>(out, reverse), [&](auto const& source, auto const& sink) {
+        return segmented_job(size_of(in), operands_of<T, Options...>(source), sink, sums,
+                             operator_of<T>(options...), seed, Inclusive);
+      });
+}
+
+template <class Where, class In, class Out, class... Options>
+void reduce_along(Where const& where, In const& in, Out const& out, Options const&... options) {
+  using Exec = ExecOf<Where>;
+  require_lines<Exec, In>();
+  require_output_of_rank<Exec, Out, In::rank() - 1>();
+  Accepts<Along, OperatorKind, InitKind, Backward, Unchecked, UsePortable,
+          Label>::check<Options...>();
+  using T = Accumulator<ValueOf<In>, ValueOf<Out>, Options...>;
+
+  Call const call("segmented_reduce", options...);
+  auto const input = argument("input", in);
+  Axes const axes(call, input, Impl::get<Along>(options...).axis);
+  auto const output = argument("output", out, axes.lines());
+  axes.require_extents<true>(call, output);
+  call.require_apart(output, input);
+
+  auto&& context = context_of(where);
+  run_along<Options...>(
+      context, axes, axes.forms_of<ValueOf<In> const>(in, has<Backward, Options...>), NoForms{},
+      [&](auto const& source, Discard) {
+        return segmented_job(size_of(in), operands_of<T, Options...>(source), Discard{},
+                             axes.sink_for_lines(out), operator_of<T>(options...),
+                             seed_of<T, ValueOf<Out>, true>(options...), true);
+      });
+}
+
+}  // namespace Upsweep::Impl

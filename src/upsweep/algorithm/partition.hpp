@@ -1,0 +1,62 @@
+#pragma once
+
+#include <upsweep/algorithm/selection.hpp>
+
+namespace Upsweep {
+namespace Impl {
+
+/// A sink that starts `*skipped` items in.
+template <class Out>
+struct After {
+  Out out;
+  int64_t const* skipped;
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i, T const& item) const {
+    out(*skipped + i, item);
+  }
+};
+
+struct Partition {
+  template <FromHost Where, class In, class Out, class Predicate, class... Options>
+  auto operator()(Where const& where, In const& in, Out const& out, Predicate const& predicate,
+                  Options const&... options) const {
+    using Exec = ExecOf<Where>;
+    require_one_device<Where>();
+    require_items<Exec, In>();
+    require_output<Exec, Out>();
+    Accepts<TotalKind, UsePortable, Label>::check<Options...>();
+
+    Call const call("partition", options...);
+    int64_t const n = size_of(in);
+    auto const input = argument("input", in);
+    auto const output = argument("output", out, n);
+    call.require_size(input, 0);
+    call.require_size(output, n);
+    call.require_apart_or_in_place(output, input);
+    call.require_apart(total_argument(options...), input, output);
+
+    auto&& context = context_of(where);
+    StableSource const stable(pick_backend<Exec, 0, Options...>(), context, source_of(in), n,
+                              same_items(in, out));
+    KeepByValue<Predicate> const keep{predicate};
+    Scratch<int64_t, Exec> const kept(context, 1);
+    count_kept<Options...>(context, n, stable.source(), keep, kept.data());
+    auto const work = [&](auto total) {
+      After<decltype(sink_of(out))> const rejected{sink_of(out), kept.data()};
+      run_selection<Options...>(
+          context, select_job(n, stable.source(), keep, sink_of(out), rejected, Discard{}, total));
+    };
+    return with_result<int64_t>(context, work, options...);
+  }
+};
+
+}  // namespace Impl
+
+/// `partition(where, in, out, predicate, options...)`: the items for which `predicate(item)` holds,
+/// and then the others, both in order. Returns how many there are of the first.
+///
+/// `out` may be exactly `in`, which takes a copy of it in scratch.
+UPSWEEP_IMPL_FUNCTION<Impl::Partition> partition{};
+
+}  // namespace Upsweep

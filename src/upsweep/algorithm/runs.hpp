@@ -1,0 +1,88 @@
+#pragma once
+
+// Runs of equal neighbours. A run is named by its first item.
+
+#include <upsweep/algorithm/reducers.hpp>
+#include <upsweep/algorithm/segments.hpp>
+#include <upsweep/algorithm/selection.hpp>
+
+namespace Upsweep {
+namespace Impl {
+
+struct Unique {
+  template <FromHost Where, class In, class Out, class... Options>
+  auto operator()(Where const& where, In const& in, Out const& out,
+                  Options const&... options) const {
+    Accepts<EqualKind, TotalKind, UsePortable, Label>::check<Options...>();
+    return select_items("unique", where, in, out, differs_of(options...), options...);
+  }
+};
+
+/// Folds `values` over the runs of `keys`.
+template <class Where, class Keys, class Values, class Names, class Sums, class... Options>
+auto reduce_runs(Call const& call, Where const& where, Argument<Keys> const& keys,
+                 Argument<Values> const& values, Argument<Names> const& names,
+                 Argument<Sums> const& sums, Options const&... options) {
+  using Exec = ExecOf<Where>;
+  require_one_device<Where>();
+  require_items<Exec, Keys>();
+  require_input<Exec, Values>();
+  require_output<Exec, Names>();
+  require_output<Exec, Sums>();
+  call.require_same_size(keys, values);
+  call.require_all_apart(std::tuple(keys, values), names, sums, total_argument(options...));
+
+  auto const job = reduction_job<ValueOf<Sums>, false>(keys.used, source_of(values.value),
+                                                       capped_sink_of(sums.value), options...);
+  auto&& context = context_of(where);
+  auto const work = [&](auto total) {
+    run_by_runs<Options...>(context, job, source_of(keys.value), differs_of(options...),
+                            capped_sink_of(names.value), total);
+  };
+  return with_result<int64_t>(context, work, options...);
+}
+
+struct RunLengthEncode {
+  template <FromHost Where, class In, class Items, class Lengths, class... Options>
+  auto operator()(Where const& where, In const& in, Items const& items, Lengths const& lengths,
+                  Options const&... options) const {
+    Accepts<EqualKind, TotalKind, UsePortable, Label>::check<Options...>();
+    Call const call("run_length_encode", options...);
+    auto const input = argument("input", in);
+    return reduce_runs(call, where, input, input, argument("items", items, input.used),
+                       argument("lengths", lengths, input.used), Count{}, options...);
+  }
+};
+
+struct ReduceByKey {
+  template <FromHost Where, class Keys, class Values, class KeysOut, class ValuesOut,
+            class... Options>
+  auto operator()(Where const& where, Keys const& keys, Values const& values,
+                  KeysOut const& keys_out, ValuesOut const& values_out,
+                  Options const&... options) const {
+    Accepts<EqualKind, OperatorKind, InitKind, TotalKind, Backward, UsePortable,
+            Label>::check<Options...>();
+    Call const call("reduce_by_key", options...);
+    int64_t const n = size_of(keys);
+    return reduce_runs(call, where, argument("keys", keys), argument("values", values),
+                       argument("keys_out", keys_out, n), argument("values_out", values_out, n),
+                       options...);
+  }
+};
+
+}  // namespace Impl
+
+/// `unique(where, in, out, options...)`: the first item of each run. Writes what fits, and returns
+/// the number of runs. `out` may be exactly `in`.
+UPSWEEP_IMPL_FUNCTION<Impl::Unique> unique{};
+
+/// `run_length_encode(where, in, items, lengths, options...)`: the first item and the length of
+/// each run. Writes what fits, and returns the number of runs.
+UPSWEEP_IMPL_FUNCTION<Impl::RunLengthEncode> run_length_encode{};
+
+/// `reduce_by_key(where, keys, values, keys_out, values_out, options...)`: the first key of each
+/// run of keys, and the fold of its values. Writes what fits, and returns the number of runs. Every
+/// run of the program gives the same bits.
+UPSWEEP_IMPL_FUNCTION<Impl::ReduceByKey> reduce_by_key{};
+
+}  // namespace Upsweep

@@ -1,0 +1,46 @@
+#pragma once
+
+// Every backend's `chunk_rows` and `column_kernel`, and the scan of columns that they make up.
+
+#include <upsweep/backend/host/columns.hpp>
+#include <upsweep/backend/pick.hpp>
+#include <upsweep/backend/portable/columns.hpp>
+
+#ifdef KOKKOS_ENABLE_CUDA
+#include <upsweep/backend/cuda/columns.hpp>
+#endif
+
+namespace Upsweep::Impl {
+
+/// Folds each chunk, scans those folds as shorter columns, and then scans each chunk.
+template <class Backend, class Exec, class Job>
+// NOLINTNEXTLINE(misc-no-recursion): each level is shorter by a factor of the chunk's rows
+void segmented_kernel(Backend backend, Context<Exec>& context, Job const& job,
+                      Columns const& columns) {
+  using T = ValueOf<Job>;
+  int64_t const rows = chunk_rows(backend, context.exec(), job, columns);
+  int64_t const chunks = ceil_div(columns.length, rows);
+  int64_t const lines = columns.lines();
+  Scratch<T, Exec> const sums(context, chunks > 1 ? chunks * lines : 0);
+  auto const pass = [&](T* chunk_sums, T const* prefixes) {
+    column_kernel(backend, context.exec(),
+                  ColumnPass<Job>{job, columns, rows, chunk_sums, prefixes});
+  };
+  if (chunks == 1) return pass(nullptr, nullptr);
+
+  pass(sums.data(), nullptr);
+  auto const scan_sums = [&](auto const& out) {  // NOLINT(misc-no-recursion)
+    segmented_kernel(backend, context,
+                     segmented_job(chunks * lines, Lines<T const>{sums.data(), lines, 1, 0}, out,
+                                   job.sums, job.op, job.seed, true),
+                     Columns{chunks, lines, 1});
+  };
+  if constexpr (Job::writes) {
+    scan_sums(Lines<T>{sums.data(), lines, 1, 0});
+    pass(nullptr, sums.data());
+  } else {
+    scan_sums(Discard{});
+  }
+}
+
+}  // namespace Upsweep::Impl

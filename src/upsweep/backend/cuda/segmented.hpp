@@ -1,0 +1,4 @@
+#pragma once
+
+#include <upsweep/backend/cuda/bounds.hpp>
+#include <upsweep/backend/cuda/runs.hpp>

@@ -1,0 +1,12 @@
+#pragma once
+
+// Every backend's `sum_groups(backend, exec, GroupSums)` and `expand_kernel(backend, context,
+// ExpandJob)`.
+
+#include <upsweep/backend/host/expand.hpp>
+#include <upsweep/backend/pick.hpp>
+#include <upsweep/backend/portable/expand.hpp>
+
+#ifdef KOKKOS_ENABLE_CUDA
+#include <upsweep/backend/cuda/expand.hpp>
+#endif

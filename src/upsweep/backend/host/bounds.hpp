@@ -1,0 +1,103 @@
+#pragma once
+
+// Segments by offsets. A thread posts the fold of a tile's last, open segment, and then marks the
+// heads and works through the tile.
+
+#include <upsweep/backend/host/marked.hpp>
+#include <upsweep/backend/host/relay.hpp>
+#include <upsweep/backend/host/staged.hpp>
+#include <upsweep/backend/jobs/cuts.hpp>
+
+namespace Upsweep::Impl {
+
+template <class Job, class Offsets>
+class BoundsWorker {
+  using T = ValueOf<Job>;
+  using Fold = Segmented<T, int>;
+  static constexpr int tile_items = marked_tile_items<T>;
+
+ public:
+  BoundsWorker(Job const& job, Bounds<Offsets> const& bounds, Cut const* cuts)
+      : job_(job), bounds_(bounds), cuts_(cuts), items_(job) {}
+
+  void start(int64_t tile) {
+    from_ = cuts_[tile];
+    to_ = cuts_[tile + 1];
+    count_ = int(to_.item - from_.item);
+    open_ = int(Kokkos::max<int64_t>(bounds_(to_.segment) - from_.item, -1));
+    items_.load(from_.item, count_);
+  }
+
+  Fold sum() {
+    int64_t const first = items_.first();
+    return {
+        fold_open_segment(items_.job(), first + Kokkos::max(open_, 0), first + count_, open_ >= 0),
+        open_ >= 0};
+  }
+
+  void finish(Maybe<Fold> const& prefix, int64_t next) {
+    if (!Job::writes && from_.segment == to_.segment) return;
+    marks_.clear(0, count_);
+    mark_heads(bounds_, from_.segment, to_.segment, from_.item, marks_.data());
+    marks_.data()[count_] = 0;
+    // Until `segment` is finished, its fold is the one before its end. An empty segment that ends
+    // in the same place comes later, and finds the seed there.
+    int64_t segment = from_.segment;
+    auto const report = [&](int begin, int size, T* folds) {
+      segment = report_ends(job_, bounds_, segment, to_.segment, from_.item + begin, size, folds);
+    };
+    T last = scan_marked_tile(items_.job(), items_.first(),
+                              Job::writes ? count_ : Kokkos::min(open_ + 1, count_), marks_,
+                              bounds_(segment) == from_.item ? job_.seed.value : prefix.value.value,
+                              next == no_tile ? 0 : cuts_[next].item - from_.item, report);
+    if constexpr (Job::reduces) report(count_, 1, &last);
+    items_.store(count_);
+  }
+
+ private:
+  // These two take their arguments by value, so that a store cannot change them.
+  static void mark_heads(Bounds<Offsets> const bounds, int64_t segment, int64_t last, int64_t first,
+                         unsigned char* __restrict marks) {
+    for (segment += bounds(segment) < first ? 1 : 0; segment <= last; ++segment) {
+      marks[bounds(segment) - first] = 1;
+    }
+  }
+
+  static int64_t report_ends(Job const job, Bounds<Offsets> const bounds, int64_t segment,
+                             int64_t last, int64_t first, int size, T* folds) {
+    for (; segment < last; ++segment) {
+      int64_t const end = bounds(segment + 1) - first;
+      if (end >= size) break;
+      job.sums(segment, std::exchange(folds[end], job.seed.value));
+    }
+    return segment;
+  }
+
+  Job const& job_;
+  Bounds<Offsets> const& bounds_;
+  Cut const* cuts_;
+  Cut from_{};
+  Cut to_{};
+  int count_ = 0;
+  int open_ = 0;  // where the last segment starts in the tile, or -1
+  Marks<tile_items> marks_;
+  Staged<Job, tile_items> items_;
+};
+
+template <class Exec, class Job, class Offsets>
+void segmented_kernel(HostBackend, Context<Exec>& context, Job const& job,
+                      Bounds<Offsets> const& bounds) {
+  using T = ValueOf<Job>;
+  FindCuts find(bounds, job.n, marked_tile_items<T>);
+  Scratch<Cut, Exec> const cuts(context, find.size());
+  find.cuts = cuts.data();
+  run_ranges("Upsweep::host::find tiles", context.exec(), find.size(), 32,
+             [&](int64_t k, int64_t end) {
+               for (; k < end; ++k) find(k);
+             });
+  relay_workers<Segmented<T, int>>(
+      "Upsweep::host::scan segments", context, find.size() - 1, segmented_op(job),
+      [&] { return BoundsWorker<Job, Offsets>(job, bounds, cuts.data()); });
+}
+
+}  // namespace Upsweep::Impl

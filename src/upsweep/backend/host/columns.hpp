@@ -1,0 +1,103 @@
+#pragma once
+
+// A thread takes one chunk of a block of neighbouring lines.
+
+#include <upsweep/backend/host/compress.hpp>
+#include <upsweep/backend/host/run.hpp>
+#include <upsweep/backend/host/threads.hpp>
+#include <upsweep/backend/jobs/columns.hpp>
+
+namespace Upsweep::Impl {
+
+template <class T>
+inline constexpr int64_t block_lines = HostTuning::row_block_bytes / sizeof(T);
+
+template <class Exec, class Job>
+int64_t chunk_rows(HostBackend, Exec const& exec, Job const& job, Columns const& columns) {
+  using T = ValueOf<Job>;
+  if (rounds<T, decltype(job.op)>) return accurate_rows;
+  // Narrow chunks are read once for each line, so they must stay in cache.
+  if (columns.inner < HostTuning::min_wide_columns) {
+    return HostTuning::row_block_bytes / sizeof(T) / columns.inner + 2;
+  }
+  // Chunks cost a second pass, so there are only as many as keep the threads busy.
+  int64_t const blocks = columns.outer * ceil_div(columns.inner, block_lines<T>);
+  if (blocks >= exec.concurrency()) return columns.length;
+  return Kokkos::max(accurate_rows, ceil_div(columns.length, 4 * exec.concurrency()));
+}
+
+/// Walks down lines side by side, from line `inner` on. A `Fixed` number keeps its folds in
+/// registers; if that is 0, there are `lines`.
+template <int Fixed, class Job>
+void scan_side_by_side(ColumnPass<Job> const pass, int64_t chunk, int64_t inner, int64_t outer,
+                       int64_t lines = Fixed) {
+  using T = ValueOf<Job>;
+  Job const& job = pass.job;
+  int64_t const count = Fixed > 0 ? Fixed : lines;
+  constexpr int64_t capacity = Fixed > 0 ? Fixed : block_lines<T>;
+  Buffer<T, capacity> buffer;
+  T* __restrict const sums = buffer.data();
+  int64_t const line = outer * pass.columns.inner + inner;
+  auto const in = [&](int64_t x, int64_t row) { return line_of(job.in, inner + x, outer)(row); };
+  auto const out = [&](int64_t x, int64_t row, T const& value) {
+    line_of(job.out, inner + x, outer)(row, value);
+  };
+
+  // A line's floats are added among themselves first, since its carry may be far larger.
+  constexpr bool apart = std::is_floating_point_v<T>;
+  bool const carried = pass.carry_into(chunk, line).present;
+  Buffer<T, apart ? capacity : 0> bases;
+  auto const whole = [&](int64_t x, T const& sum) {
+    return apart && carried ? job.op(bases.data()[x], sum) : sum;
+  };
+
+  int64_t row = chunk * pass.rows;
+  for (int64_t x = 0; x < count; ++x) {
+    Maybe<T> const carry = pass.carry_into(chunk, line + x);
+    if constexpr (apart) bases.data()[x] = carry.value;
+    sums[x] = apart ? in(x, row) : combine(job.op, carry, in(x, row));
+    if (pass.writes()) out(x, row, job.inclusive ? whole(x, sums[x]) : carry.value);
+  }
+  for (int64_t const end = pass.end_of(chunk); ++row < end;) {
+    if (pass.writes()) {
+      for (int64_t x = 0; x < count; ++x) {
+        T const next = job.op(sums[x], in(x, row));
+        out(x, row, whole(x, job.inclusive ? next : sums[x]));
+        sums[x] = next;
+      }
+    } else {
+      for (int64_t x = 0; x < count; ++x) sums[x] = job.op(sums[x], in(x, row));
+    }
+  }
+  for (int64_t x = 0; x < count; ++x) pass.finish(chunk, line + x, whole(x, sums[x]));
+}
+
+template <class Exec, class Job>
+void column_kernel(HostBackend, Exec const& exec, ColumnPass<Job> const& pass) {
+  using T = ValueOf<Job>;
+  Columns const columns = pass.columns;
+  int64_t const width = Kokkos::min(columns.inner, block_lines<T>);
+  int64_t const blocks = ceil_div(columns.inner, width);
+  int64_t const grain =
+      ceil_div(HostTuning::tile_items<T>, width * Kokkos::min(pass.rows, columns.length));
+  auto const work = [&](int64_t task, int64_t end) {
+    ColumnPass<Job> const own = pass;
+    for (; task < end; ++task) {
+      int64_t const inner = task % blocks * width;
+      int64_t const outer = task / blocks % columns.outer;
+      int64_t const chunk = task / blocks / columns.outer;
+      int64_t const count = Kokkos::min(width, columns.inner - inner);
+      if (columns.inner >= HostTuning::min_wide_columns) {
+        scan_side_by_side<0>(own, chunk, inner, outer, count);
+      } else {
+        int64_t x = inner;
+        for (; x + 4 <= inner + count; x += 4) scan_side_by_side<4>(own, chunk, x, outer);
+        for (; x < inner + count; ++x) own.serial(chunk, x, outer);
+      }
+    }
+  };
+  run_ranges("Upsweep::host::scan columns", exec, pass.chunks() * columns.outer * blocks, grain,
+             work);
+}
+
+}  // namespace Upsweep::Impl

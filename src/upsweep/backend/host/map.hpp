@@ -1,0 +1,23 @@
+#pragma once
+
+#include <upsweep/backend/host/threads.hpp>
+#include <upsweep/backend/portable/map.hpp>
+
+namespace Upsweep::Impl {
+
+// By value, so that a store cannot change the source or the sink.
+template <class In, class Out>
+void map_range(In const in, Out const out, int64_t begin, int64_t end) {
+  for (int64_t i = begin; i < end; ++i) out(i, in(i));
+}
+
+template <class Exec, class Job>
+void map_kernel(HostBackend, Context<Exec>& context, Job const& job) {
+  run_ranges("Upsweep::host::map", context.exec(), job.end, HostTuning::tile_items<int>,
+             [&](int64_t begin, int64_t end) {
+               map_range(job.in, job.out, Kokkos::max(begin, job.begin), end);
+             });
+  job.write_edge();
+}
+
+}  // namespace Upsweep::Impl

@@ -1,0 +1,157 @@
+#pragma once
+
+// One thread's segmented scan of a tile whose heads are marked. It goes window by window: a stretch
+// of windows without a head is a plain run, and any other window is scanned without a branch.
+
+#include <upsweep/backend/host/compress.hpp>
+#include <upsweep/backend/host/run.hpp>
+#include <upsweep/backend/jobs/segmented.hpp>
+
+namespace Upsweep::Impl {
+
+inline constexpr int window_items = HostTuning::window_items;
+
+/// A byte for each item of a tile, which is 1 for a head, and zeros up to the end of its window.
+template <int TileItems>
+class Marks {
+ public:
+  unsigned char* data() { return bytes_; }
+
+  void clear(int begin, int count) {
+    std::memset(bytes_ + begin, 0, ceil_div(count, window_items) * window_items - begin);
+  }
+
+  bool any_in_window(int begin) const {
+    std::uint64_t any = 0;
+    for (int k = 0; k < window_items; k += 8) any |= word(begin + k);
+    return any != 0;
+  }
+
+  /// The place of the last head of `count` items, or -1.
+  int last(int count) const {
+    int end = int(ceil_div(count, window_items)) * window_items;
+    while (end > 0 && !any_in_window(end - window_items)) end -= window_items;
+    while (end > 0 && word(end - 8) == 0) end -= 8;
+    while (end > 0 && bytes_[end - 1] == 0) --end;
+    return end - 1;
+  }
+
+  int sum(int count) const {
+    int heads = 0;
+    for (int begin = 0; begin < count; begin += window_items / 2) {
+      std::uint64_t lanes = 0;  // no byte of it, nor their sum, passes 255
+      for (int k = 0; k < window_items / 2; k += 8) lanes += word(begin + k);
+      heads += int(lanes * 0x0101010101010101U >> 56);
+    }
+    return heads;
+  }
+
+ private:
+  std::uint64_t word(int at) const {
+    std::uint64_t eight = 0;
+    std::memcpy(&eight, bytes_ + at, 8);
+    return eight;
+  }
+
+  alignas(64) unsigned char bytes_[TileItems + window_items];
+};
+
+/// Scans a whole window, from item `first` on. `folds[k]` is the fold before item `k`; the first is
+/// given.
+template <class Job, class T>
+void scan_window(Job const job, int64_t first, unsigned char const* __restrict marks, T* folds) {
+  using S = Simd<T, decltype(job.op)>;
+  using V = typename S::V;
+  using Mask = std::conditional_t<sizeof(T) == 4, std::int32_t, int64_t>;
+  using Masks = Simd<Mask, BitOr>;
+  using M = typename Masks::V;
+  alignas(64) Mask heads[window_items];
+  for (int k = 0; k < window_items; ++k) heads[k] = marks[k];
+
+  V const neutral = S::neutral();
+  V const empty = S::all(job.seed.value);
+  V const seed = job.seed.present ? empty : neutral;
+  V before = S::all(folds[0]);
+  for (int k = 0; k < window_items; k += S::width) {
+    M const head = Masks::load(Contiguous<Mask const>{heads}, k);
+    M cut = head;  // whether a lane's fold reaches back to a head
+    V v = S::apply(head != 0 ? seed : neutral, S::load(job.in, first + k));
+    auto const step = [&]<int Distance>(std::integral_constant<int, Distance>) {
+      if constexpr (Distance < S::width) {
+        v = cut != 0 ? v : S::apply(S::template shift<Distance>(neutral, v), v);
+        cut |= Masks::template shift<Distance>(M{}, cut);
+      }
+    };
+    step(std::integral_constant<int, 1>());
+    step(std::integral_constant<int, 2>());
+    step(std::integral_constant<int, 4>());
+    step(std::integral_constant<int, 8>());
+    v = cut != 0 ? v : S::apply(before, v);
+    S::store(Contiguous<T>{folds + 1}, k, v);
+    if constexpr (Job::writes) {
+      V const exclusive = head != 0 ? empty : S::template shift<1>(before, v);
+      S::store(job.out, first + k, job.inclusive ? v : exclusive);
+    }
+    before = S::all(T(v[S::width - 1]));
+  }
+}
+
+/// The same for any operator and any `count`.
+template <class Job, class T>
+void scan_window(Job const job, int64_t first, unsigned char const* marks, T* folds, int count) {
+  T before = folds[0];
+  for (int k = 0; k < count; ++k) {
+    T const sum = job.advance(marks[k] != 0, before, job.in(first + k));
+    job.out(first + k, job.inclusive ? sum : marks[k] != 0 ? job.seed.value : before);
+    folds[k + 1] = before = sum;
+  }
+}
+
+/// Scans `count` items from `first` on, after `carry`, and returns the last fold. For each window
+/// with a head, calls `visit(begin, size, folds)`, where `folds[k]` is the fold before item
+/// `begin + k` of the tile. Items `ahead` further on are prefetched.
+template <class Job, class Heads, class T, class Visit>
+T scan_marked_tile(Job const& job, int64_t first, int count, Heads& marks, T carry, int64_t ahead,
+                   Visit const& visit) {
+  Buffer<T, window_items> folds;
+  for (int begin = 0; begin < count; begin += window_items) {
+    int const from = begin;
+    while (begin < count && !marks.any_in_window(begin)) begin += window_items;
+    if (int const size = Kokkos::min(begin, count) - from; size > 0) {
+      if constexpr (Job::writes) {
+        carry = scan_run(job.in, job.out, job.op, first + from, size, Maybe<T>{carry, true},
+                         job.inclusive, ahead);
+      } else {
+        carry = job.op(carry, fold_run(job.in, first + from, size, job.op));
+      }
+    }
+    if (begin >= count) break;
+
+    int const size = Kokkos::min(count - begin, window_items);
+    prefetch(job.in, first + begin + 4 * window_items, window_items);
+    folds.data()[0] = carry;
+    if constexpr (Vectorises<decltype(job.op), T>) {
+      if (size == window_items) scan_window(job, first + begin, marks.data() + begin, folds.data());
+    }
+    if (!Vectorises<decltype(job.op), T> || size < window_items) {
+      scan_window(job, first + begin, marks.data() + begin, folds.data(), size);
+    }
+    carry = folds.data()[size];
+    if constexpr (Job::reduces) visit(begin, size, folds.data());
+  }
+  return carry;
+}
+
+/// What a tile posts: the fold of its items from `begin`, which may be a head, up to `end`.
+template <class Job, class T = ValueOf<Job>>
+T fold_open_segment(Job const& job, int64_t begin, int64_t end, bool is_head) {
+  if (begin == end) return blank<T>();
+  T const sum = fold_run(job.in, begin, end - begin, job.op);
+  return is_head ? combine(job.op, job.seed, sum) : sum;
+}
+
+/// Items in a tile of segments. Small ones take no more, which bounds the marks.
+template <class T>
+inline constexpr int marked_tile_items = HostTuning::tile_bytes / std::max<int>(sizeof(T), 4);
+
+}  // namespace Upsweep::Impl

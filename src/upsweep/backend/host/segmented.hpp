@@ -1,0 +1,4 @@
+#pragma once
+
+#include <upsweep/backend/host/bounds.hpp>
+#include <upsweep/backend/host/runs.hpp>

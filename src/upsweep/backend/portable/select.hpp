@@ -1,0 +1,34 @@
+#pragma once
+
+// A selection is an exclusive scan of ones and zeros.
+
+#include <upsweep/backend/jobs/select.hpp>
+#include <upsweep/backend/portable/map.hpp>
+#include <upsweep/backend/portable/scan.hpp>
+
+namespace Upsweep::Impl {
+
+/// The source and the sink of that scan.
+template <class Job>
+struct Verdicts {
+  using value_type = int64_t;
+  Job job;
+
+  KOKKOS_FUNCTION int64_t operator()(int64_t i) const { return job.keeps(i) ? 1 : 0; }
+
+  KOKKOS_FUNCTION void operator()(int64_t i, int64_t rank) const {
+    job.place(i, job.in(i), job.keeps(i), rank);
+  }
+};
+
+template <class Backend, class Exec, class Job>
+void select_kernel(Backend backend, Context<Exec>& context, Job const& job) {
+  // Teams run in any order, so one could overwrite items that another has yet to read.
+  StableSource const stable(backend, context, job.in, job.n, job.in_place);
+  Verdicts<Job> const verdicts{select_job(job.n, stable.source(), job.keep, job.kept, job.dropped,
+                                          job.positions, job.total)};
+  scan_kernel(backend, context,
+              scan_job(job.n, verdicts, verdicts, Sum{}, Maybe<int64_t>{}, false, job.total));
+}
+
+}  // namespace Upsweep::Impl

@@ -1,0 +1,11 @@
+#pragma once
+
+// Every backend's `segmented_kernel(backend, context, SegmentedJob, Bounds or Runs)`.
+
+#include <upsweep/backend/host/segmented.hpp>
+#include <upsweep/backend/pick.hpp>
+#include <upsweep/backend/portable/segmented.hpp>
+
+#ifdef KOKKOS_ENABLE_CUDA
+#include <upsweep/backend/cuda/segmented.hpp>
+#endif
