@@ -75,6 +75,12 @@ TEST(TileScan, WalksWithOnlyRealItemsInOrder) {
   for_each_way([](Way const& way) { way.run(tile_rows(), WalkIntervals{}); });
 }
 
+struct Wide {
+  int64_t padding[7], key;
+
+  KOKKOS_FUNCTION bool operator==(Wide const& other) const { return key == other.key; }
+};
+
 struct WholeTiles {
   template <class Where, class... Options>
   KOKKOS_FUNCTION void operator()(Where const& where, Task const& task, Options... how) const {
@@ -92,8 +98,15 @@ struct WholeTiles {
     Upsweep::inclusive_scan(where, own(halves), own(halves), how...);
     task.expect(halves[0] == float(rank) + 0.5F && halves[1] == float(rank) + 1);
 
+    Interval mine{rank, rank + 1}, all{0, 0};
+    Upsweep::inclusive_scan(where, own(mine), own(mine), Upsweep::op(Join{task.faults}),
+                            Upsweep::total(all), how...);
+    task.expect(same_bits(mine, {0, rank + 1}) && same_bits(all, {0, int(tile.size)}));
+
+    // The largest items, which differ in their last word.
     bool head = false, tail = false;
-    Upsweep::Impl::TeamFlagHeadsAndTails{}(where, own(rank / 5), own(head), own(tail), how...);
+    Upsweep::Impl::TeamFlagHeadsAndTails{}(where, own(Wide{{}, rank / 5}), own(head), own(tail),
+                                           how...);
     task.expect(head == (rank % 5 == 0) && tail == (rank % 5 == 4 || rank == tile.size - 1));
   }
 };
