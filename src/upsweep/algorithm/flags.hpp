@@ -131,6 +131,9 @@ UPSWEEP_IMPL_FUNCTION<Impl::Flag<true>, Impl::TeamFlag<true>> flag_heads{};
 /// `flag_tails(where, in, flags, options...)`: 1 for the last item of each run, else 0.
 UPSWEEP_IMPL_FUNCTION<Impl::Flag<false>, Impl::TeamFlag<false>> flag_tails{};
 
+/// `flag_heads_and_tails(team, in, heads, tails, options...)`: both at once, inside a kernel.
+UPSWEEP_IMPL_FUNCTION<Impl::TeamFlagHeadsAndTails> flag_heads_and_tails{};
+
 /// `adjacent_difference(where, in, out, options...)`: `out[i] = in[i] - in[i - 1]`, or with
 /// `backward`, `in[i] - in[i + 1]`. An operator gets the earlier of the two first.
 ///

@@ -70,6 +70,7 @@ class GridScan {
       if (lane_index() < warps) warp_sums[lane_index()] = scanned;
       board_.post(ticket_, shuffle_from(scanned, active_warps - 1), op);
     } else if (wanted && board_.has_siblings(ticket_, warp_index())) {
+      if (board_.levels() > 2) __nanosleep(CudaTuning::first_poll_ns);
       T const siblings = board_.siblings(ticket_, warp_index(), op);
       if (lane_index() == 0) level_sums[warp_index()] = siblings;
     }

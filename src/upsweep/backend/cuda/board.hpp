@@ -28,6 +28,7 @@ class Board {
   // Each word carries 32 bits of the value and the launch, so it is valid alone and needs no fence.
   using Word = unsigned long long;
   static constexpr int words = Words<T>::count;
+  static constexpr int step = words % 2 == 0 ? 2 : 1;
   static constexpr int header = 16;  // the ticket counter has a cache line to itself
 
  public:
@@ -92,33 +93,46 @@ class Board {
     return level == 0 ? 0 : leaves + (level - 1) * nodes;
   }
 
-  // A value's words lie 32 apart, so that each of a warp's loads touches as few sectors as it can:
-  // every running block reads the same few nodes.
   __device__ Word* slot(int level, unsigned node) const {
-    return board_ + header + (first_node(level) + node - node % warp_size) * words + node % warp_size;
+    return board_ + header + (first_node(level) + node) * words;
   }
 
+  // Every running block polls the same few lines, so words move in pairs where they can.
   __device__ void write(Ticket ticket, int level, unsigned node, T const& value) const {
     Word* const to = slot(level, node);
     Words<T> const parts(value);
+    auto const word = [&](int k) { return Word(ticket.launch) << 32 | parts.word[k]; };
 #pragma unroll
-    for (int k = 0; k < words; ++k) {
-      Word const word = Word(ticket.launch) << 32 | parts.word[k];
-      asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(to + k * warp_size), "l"(word));
+    for (int k = 0; k < words; k += step) {
+      if constexpr (step == 2) {
+        asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(to + k), "l"(word(k)),
+                     "l"(word(k + 1)));
+      } else {
+        asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(to + k), "l"(word(k)));
+      }
     }
   }
 
   __device__ T await(Ticket ticket, int level, unsigned node) const {
     Word const* const from = slot(level, node);
-    Words<T> parts;
     for (;;) {
+      Word word[words];
+#pragma unroll
+      for (int k = 0; k < words; k += step) {
+        if constexpr (step == 2) {
+          asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
+                       : "=l"(word[k]), "=l"(word[k + 1])
+                       : "l"(from + k));
+        } else {
+          asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(word[k]) : "l"(from + k));
+        }
+      }
+      Words<T> parts;
       bool posted = true;
 #pragma unroll
       for (int k = 0; k < words; ++k) {
-        Word word;
-        asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(from + k * warp_size));
-        parts.word[k] = unsigned(word);
-        posted &= unsigned(word >> 32) == ticket.launch;
+        parts.word[k] = unsigned(word[k]);
+        posted &= unsigned(word[k] >> 32) == ticket.launch;
       }
       if (posted) return parts.value();
       __nanosleep(CudaTuning::poll_interval_ns);

@@ -41,12 +41,12 @@ __global__ void __launch_bounds__(CudaTuning::threads)
   int const active = Values::active_threads(count);
   int const begin = int(threadIdx.x) * Values::items;
 
-  keys.start_load(runs.keys, first, count);
-  values.start_load(job.in, first, count);
   Key previous = blank<Key>();
   if (lane_index() == 0 && begin < count && first + begin > 0) {
     previous = runs.keys(first + begin - 1);
   }
+  keys.start_load(runs.keys, first, count);
+  values.start_load(job.in, first, count);
   await_loads();
   prefetch_ahead(first, count, job.n, job.in, runs.keys);
   if (lane_index() > 0 && begin < count) previous = keys[begin - 1];

@@ -27,9 +27,9 @@ __global__ void __launch_bounds__(CudaTuning::threads)
   T* const items = tile.stretch();
   int const lane = lane_index();
 
-  tile.start_load(job.in, tile_first, tile_count);
   [[maybe_unused]] T before = blank<T>();
   if (Job::looks_back && lane == 0 && count > 0 && first > 0) before = job.in(first - 1);
+  tile.start_load(job.in, tile_first, tile_count);
   await_loads();
   prefetch_ahead(tile_first, tile_count, job.n, job.in);
 

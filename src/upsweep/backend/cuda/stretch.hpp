@@ -11,15 +11,18 @@
 
 namespace Upsweep::Impl {
 
+/// The largest divisor of `n` that is not over `most`; at least 1.
+__host__ __device__ constexpr int largest_divisor(int n, int most) {
+  while (most > 1 && n % most != 0) --most;
+  return most > 1 ? most : 1;
+}
+
 template <class T, int Whole>
 class Stretch {
   static constexpr int rounds = Whole / warp_size;
   static constexpr int packs = Whole * sizeof(T) / 16;
-  static constexpr int batch = [] {
-    int loads = std::max<int>(CudaTuning::load_batch_bytes / std::max<int>(sizeof(T), 4), 1);
-    while (rounds % loads != 0) --loads;
-    return loads;
-  }();
+  static constexpr int batch =
+      largest_divisor(rounds, CudaTuning::load_batch_bytes / std::max<int>(sizeof(T), 4));
 
  public:
   /// The items may still be on their way: see `await_loads`.

@@ -26,6 +26,8 @@ struct CudaTuning {
   /// Counts for each warp of `expand`, and the warps that it starts however few there are.
   static constexpr int expand_items = 2048;
   static constexpr int expand_min_warps = 4096;
+  /// On a full GPU, polling for a post that cannot have come yet only delays it.
+  static constexpr unsigned first_poll_ns = 1000;
   static constexpr unsigned poll_interval_ns = 30;
 };
 
