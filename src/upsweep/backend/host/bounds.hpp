@@ -37,25 +37,55 @@ class BoundsWorker {
 
   void finish(Maybe<Fold> const& prefix, int64_t next) {
     if (!Job::writes && from_.segment == to_.segment) return;
+    bool const at_head = bounds_(from_.segment) == from_.item;
+    T const carry = at_head ? job_.seed.value : prefix.value.value;
+    if constexpr (ByDifferences<Job>) {
+      subtract(items_.job(), bounds_, carry);
+    } else {
+      scan(carry, next == no_tile ? 0 : cuts_[next].item - from_.item);
+    }
+  }
+
+ private:
+  void scan(T const& carry, int64_t ahead) {
     marks_.clear(0, count_);
     mark_heads(bounds_, from_.segment, to_.segment, from_.item, marks_.data());
     marks_.data()[count_] = 0;
-    // Until `segment` is finished, its fold is the one before its end. An empty segment that ends
-    // in the same place comes later, and finds the seed there.
     int64_t segment = from_.segment;
     auto const report = [&](int begin, int size, T* folds) {
       segment = report_ends(job_, bounds_, segment, to_.segment, from_.item + begin, size, folds);
     };
-    T last = scan_marked_tile(items_.job(), items_.first(),
-                              Job::writes ? count_ : Kokkos::min(open_ + 1, count_), marks_,
-                              bounds_(segment) == from_.item ? job_.seed.value : prefix.value.value,
-                              next == no_tile ? 0 : cuts_[next].item - from_.item, report);
+    int const needed = Job::writes ? count_ : Kokkos::min(open_ + 1, count_);
+    [[maybe_unused]] T last =
+        scan_marked_tile(items_.job(), items_.first(), needed, marks_, carry, ahead, report);
     if constexpr (Job::reduces) report(count_, 1, &last);
     items_.store(count_);
   }
 
- private:
-  // These two take their arguments by value, so that a store cannot change them.
+  // Needs no marks: it scans a block, and reads the folds of the segments that end there.
+  template <class Items>
+  void subtract(Items const job, Bounds<Offsets> const bounds, T carry) {
+    constexpr int block = 4 * window_items;
+    T folds[block + 1];
+    Differencer<T> fold_of(job.seed.value);
+    int64_t segment = from_.segment;
+    for (int begin = 0; segment < to_.segment; begin += block) {
+      int const size = Kokkos::min(open_ - begin, +block);
+      folds[0] = carry;
+      scan_past_heads(job.in, items_.first() + begin, size, folds + 0);
+      carry = folds[size];
+      int64_t const before = segment;
+      for (int64_t const first = from_.item + begin, last = to_.segment; segment < last;
+           ++segment) {
+        int64_t const end = bounds(segment + 1) - first;
+        if (end > size) break;
+        job.sums(segment, fold_of(folds[end]));
+      }
+      prefetch(bounds.offsets, before + HostTuning::stream_ahead, segment - before);
+    }
+  }
+
+  // Arguments are values, so that a store cannot change them.
   static void mark_heads(Bounds<Offsets> const bounds, int64_t segment, int64_t last, int64_t first,
                          unsigned char* __restrict marks) {
     for (segment += bounds(segment) < first ? 1 : 0; segment <= last; ++segment) {
@@ -63,6 +93,7 @@ class BoundsWorker {
     }
   }
 
+  // An empty segment comes after the one that ends in the same place, and finds the seed there.
   static int64_t report_ends(Job const job, Bounds<Offsets> const bounds, int64_t segment,
                              int64_t last, int64_t first, int size, T* folds) {
     for (; segment < last; ++segment) {

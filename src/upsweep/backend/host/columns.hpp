@@ -59,6 +59,9 @@ void scan_side_by_side(ColumnPass<Job> const pass, int64_t chunk, int64_t inner,
     if (pass.writes()) out(x, row, job.inclusive ? whole(x, sums[x]) : carry.value);
   }
   for (int64_t const end = pass.end_of(chunk); ++row < end;) {
+    if constexpr (Fixed > 0) {
+      prefetch(line_of(job.in, inner, outer), row + HostTuning::stream_ahead / Fixed, 1);
+    }
     if (pass.writes()) {
       for (int64_t x = 0; x < count; ++x) {
         T const next = job.op(sums[x], in(x, row));

@@ -59,7 +59,8 @@ class Marks {
 /// Scans a whole window, from item `first` on. `folds[k]` is the fold before item `k`; the first is
 /// given.
 template <class Job, class T>
-void scan_window(Job const job, int64_t first, unsigned char const* __restrict marks, T* folds) {
+void scan_whole_window(Job const job, int64_t first, unsigned char const* __restrict marks,
+                       T* folds) {
   using S = Simd<T, decltype(job.op)>;
   using V = typename S::V;
   using Mask = std::conditional_t<sizeof(T) == 4, std::int32_t, int64_t>;
@@ -76,16 +77,10 @@ void scan_window(Job const job, int64_t first, unsigned char const* __restrict m
     M const head = Masks::load(Contiguous<Mask const>{heads}, k);
     M cut = head;  // whether a lane's fold reaches back to a head
     V v = S::apply(head != 0 ? seed : neutral, S::load(job.in, first + k));
-    auto const step = [&]<int Distance>(std::integral_constant<int, Distance>) {
-      if constexpr (Distance < S::width) {
-        v = cut != 0 ? v : S::apply(S::template shift<Distance>(neutral, v), v);
-        cut |= Masks::template shift<Distance>(M{}, cut);
-      }
-    };
-    step(std::integral_constant<int, 1>());
-    step(std::integral_constant<int, 2>());
-    step(std::integral_constant<int, 4>());
-    step(std::integral_constant<int, 8>());
+    S::for_each_doubling([&]<int Step>(std::integral_constant<int, Step>) {
+      v = cut != 0 ? v : S::apply(S::template shift<1 << Step>(neutral, v), v);
+      cut |= Masks::template shift<1 << Step>(M{}, cut);
+    });
     v = cut != 0 ? v : S::apply(before, v);
     S::store(Contiguous<T>{folds + 1}, k, v);
     if constexpr (Job::writes) {
@@ -98,7 +93,10 @@ void scan_window(Job const job, int64_t first, unsigned char const* __restrict m
 
 /// The same for any operator and any `count`.
 template <class Job, class T>
-void scan_window(Job const job, int64_t first, unsigned char const* marks, T* folds, int count) {
+void scan_window(Job const job, int64_t first, unsigned char const* marks, int count, T* folds) {
+  if constexpr (Vectorises<decltype(job.op), T>) {
+    if (count == window_items) return scan_whole_window(job, first, marks, folds);
+  }
   T before = folds[0];
   for (int k = 0; k < count; ++k) {
     T const sum = job.advance(marks[k] != 0, before, job.in(first + k));
@@ -107,9 +105,48 @@ void scan_window(Job const job, int64_t first, unsigned char const* marks, T* fo
   }
 }
 
+/// A reduction whose folds are differences of a plain scan, which is several times cheaper.
+template <class Job>
+concept ByDifferences = !Job::writes && Subtracts<ValueOf<Job>, decltype(Job::op)>;
+
+/// That plain scan, of `count` items from `first` on, as `scan_window` leaves it.
+template <class In, class T>
+void scan_past_heads(In const& in, int64_t first, int count, T* folds) {
+  int const whole = count / Simd<T, Sum>::width * Simd<T, Sum>::width;
+  scan_vectors<true, Sum>(in, first, Contiguous<T>{folds}, 1, whole, folds[0],
+                          HostTuning::stream_ahead);
+  for (int k = whole; k < count; ++k) folds[k + 1] = Sum{}(folds[k], in(first + k));
+}
+
+/// Turns the values of that scan at the ends of consecutive segments into their folds. The scan
+/// starts from the fold of the first segment so far, which has the seed in it.
+template <class T>
+class Differencer {
+ public:
+  explicit Differencer(T seed) : seed_(seed), start_(seed) {}
+
+  T operator()(T end) { return between(std::exchange(start_, end), end); }
+
+  /// In place. From the end, so that the loop can be vectorised.
+  void apply(T* __restrict ends, int count) {
+    T const start = std::exchange(start_, ends[count - 1]);
+    for (int k = count - 1; k > 0; --k) ends[k] = between(ends[k - 1], ends[k]);
+    ends[0] = between(start, ends[0]);
+  }
+
+ private:
+  T between(T start, T end) const {
+    return T(Wrapping<T>(end) - Wrapping<T>(start) + Wrapping<T>(seed_));
+  }
+
+  T seed_;
+  T start_;
+};
+
 /// Scans `count` items from `first` on, after `carry`, and returns the last fold. For each window
 /// with a head, calls `visit(begin, size, folds)`, where `folds[k]` is the fold before item
-/// `begin + k` of the tile. Items `ahead` further on are prefetched.
+/// `begin + k` of the tile. Items `ahead` further on are prefetched. `ByDifferences`, the folds
+/// run on past heads.
 template <class Job, class Heads, class T, class Visit>
 T scan_marked_tile(Job const& job, int64_t first, int count, Heads& marks, T carry, int64_t ahead,
                    Visit const& visit) {
@@ -128,13 +165,12 @@ T scan_marked_tile(Job const& job, int64_t first, int count, Heads& marks, T car
     if (begin >= count) break;
 
     int const size = Kokkos::min(count - begin, window_items);
-    prefetch(job.in, first + begin + 4 * window_items, window_items);
     folds.data()[0] = carry;
-    if constexpr (Vectorises<decltype(job.op), T>) {
-      if (size == window_items) scan_window(job, first + begin, marks.data() + begin, folds.data());
-    }
-    if (!Vectorises<decltype(job.op), T> || size < window_items) {
-      scan_window(job, first + begin, marks.data() + begin, folds.data(), size);
+    if constexpr (ByDifferences<Job>) {
+      scan_past_heads(job.in, first + begin, size, folds.data());
+    } else {
+      prefetch(job.in, first + begin + HostTuning::stream_ahead, window_items);
+      scan_window(job, first + begin, marks.data() + begin, size, folds.data());
     }
     carry = folds.data()[size];
     if constexpr (Job::reduces) visit(begin, size, folds.data());

@@ -2,6 +2,7 @@
 
 // Folding and scanning a run of consecutive items on one thread.
 
+#include <upsweep/backend/host/prefetch.hpp>
 #include <upsweep/backend/host/vector.hpp>
 #include <upsweep/backend/jobs/scan.hpp>
 #include <upsweep/core/accumulator.hpp>
@@ -11,38 +12,6 @@ namespace Upsweep::Impl {
 /// Runs are cut into blocks, which bounds the rounding error of a sum and paces prefetching.
 template <class T, class Op>
 inline constexpr int64_t block_items = Vectorises<Op, T> ? 1024 / sizeof(T) : 64;
-
-// Always inlined, because g++ deletes calls to a function that does nothing but prefetch.
-template <class Source>
-void prefetch(Source const&, int64_t /*first*/, int64_t /*count*/) {}
-
-template <class T>
-[[gnu::always_inline]] inline void prefetch(Contiguous<T> const& in, int64_t first, int64_t count) {
-  // An integer, since the address may lie past the end.
-  auto const begin = reinterpret_cast<std::uintptr_t>(in.data) + first * sizeof(T);
-  for (auto line = begin; line < begin + count * sizeof(T); line += HostTuning::cache_line) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    __builtin_prefetch(reinterpret_cast<void const*>(line), 0, 2);
-  }
-}
-
-template <class T, class Op, class Source>
-[[gnu::always_inline]] inline void prefetch(Converted<T, Op, Source> const& in, int64_t first,
-                                            int64_t count) {
-  prefetch(in.source, first, count);
-}
-
-template <class Source>
-[[gnu::always_inline]] inline void prefetch(Reversed<Source> const& in, int64_t first,
-                                            int64_t count) {
-  prefetch(in.sequence, in.last + 1 - first - count, count);
-}
-
-template <class A, class B>
-[[gnu::always_inline]] inline void prefetch(Zipped<A, B> const& in, int64_t first, int64_t count) {
-  prefetch(in.first, first, count);
-  prefetch(in.second, first, count);
-}
 
 /// Whether the grouping of the operands can change a result.
 template <class T, class Op>
@@ -60,6 +29,7 @@ auto fold_block(In const& in, int64_t first, int64_t count, Op const& op) {
       typename S::V chain[4] = {S::neutral(), S::neutral(), S::neutral(), S::neutral()};
       int64_t i = first;
       for (; i + step <= first + count; i += step) {
+        prefetch(in, i + HostTuning::stream_ahead, step);
         for (int k = 0; k < 4; ++k) chain[k] = S::apply(chain[k], S::load(in, i + k * S::width));
       }
       T sum = S::fold(S::apply(S::apply(chain[0], chain[1]), S::apply(chain[2], chain[3])));
@@ -67,6 +37,7 @@ auto fold_block(In const& in, int64_t first, int64_t count, Op const& op) {
       return sum;
     }
   }
+  prefetch(in, first + HostTuning::stream_ahead, count);
   return serial_fold(first, count, in, op);
 }
 
@@ -74,43 +45,49 @@ auto fold_block(In const& in, int64_t first, int64_t count, Op const& op) {
 template <class In, class Op>
 auto fold_run(In const& in, int64_t first, int64_t count, Op const& op) {
   using T = ValueOf<In>;
-  int64_t const block = rounds<T, Op> ? (Vectorises<Op, T> ? 4 : 1) * block_items<T, Op> : count;
+  constexpr int64_t block = (Vectorises<Op, T> ? 4 : 1) * block_items<T, Op>;
   Maybe<T> sum;
   for (int64_t i = first; i < first + count; i += block) {
-    append(op, sum, fold_block(in, i, Kokkos::min(block, first + count - i), op));
+    append(op, sum, fold_block(in, i, Kokkos::min(+block, first + count - i), op));
   }
   return sum.value;
 }
 
-// Scans whole vectors from `base`, and returns their own fold. Each group of lanes is scanned
-// alone, and keeps its own carry, which grows by the groups that were read since: no broadcast
-// across the vector lies on the path from one vector to the next.
+/// Sums that can be undone exactly.
+template <class T, class Op>
+concept Subtracts = Integer<T> && std::is_same_v<Op, Sum> && Vectorises<Op, T>;
+
+// Scans whole vectors after `base`, to `out` from `to` on, and returns their own fold. Each lane
+// folds a window of the last `width` items, which doubling steps build from this vector and the one
+// before, and adds it to its own carry: no shuffle lies on the path from one vector to the next.
 template <bool Inclusive, class Op, class In, class Out, class T>
-T scan_vectors(In const in, Out const out, int64_t first, int64_t count, T base) {
+T scan_vectors(In const in, int64_t first, Out const out, int64_t to, int64_t count, T base,
+               int64_t ahead) {
   using S = Simd<T, Op>;
   using V = typename S::V;
-  V const neutral = S::neutral();
   V const offset = S::all(base);
-  V carry = neutral;
-  V previous = neutral;  // the sums of the last vector's groups
-  for (int64_t i = first; i < first + count; i += S::width) {
-    V v = S::load(in, i);
-    v = S::apply(S::template shift_in_groups<1>(v, neutral), v);
-    if constexpr (S::group == 4) v = S::apply(S::template shift_in_groups<2>(v, neutral), v);
-    V const sums = S::last_in_groups(v);
-
-    V since = previous;
-    [&]<int... K>(std::integer_sequence<int, K...>) {
-      ((since = S::apply(since, S::template shift<(K + 1) * S::group>(previous, sums))), ...);
+  V carry = S::neutral();
+  V earlier[4] = {carry, carry, carry, carry};
+  for (int64_t k = 0; k < count; k += S::width) {
+    if (ahead != 0) prefetch(in, first + k + ahead, S::width);
+    V const items = S::load(in, first + k);
+    V window = items;
+    S::for_each_doubling([&]<int Step>(std::integral_constant<int, Step>) {
+      V const shifted = S::template shift<1 << Step>(earlier[Step], window);
+      earlier[Step] = window;
+      window = S::apply(shifted, window);
+    });
+    V const next = S::apply(carry, window);
+    V result = next;
+    if constexpr (!Inclusive && Subtracts<T, Op>) {
+      result -= items;
+    } else if constexpr (!Inclusive) {
+      result = S::template shift<1>(carry, next);
     }
-    (std::make_integer_sequence<int, S::width / S::group - 1>());
-    carry = S::apply(carry, since);
-    previous = sums;
-
-    if constexpr (!Inclusive) v = S::template shift_in_groups<1>(v, neutral);
-    S::store(out, i, S::apply(offset, S::apply(carry, v)));
+    S::store(out, to + k, S::apply(offset, result));
+    carry = next;
   }
-  return T(S::apply(carry, previous)[S::width - 1]);
+  return T(carry[S::width - 1]);
 }
 
 /// Scans `count > 0` items after `carry`, and returns the fold. Meanwhile it prefetches the items
@@ -132,13 +109,15 @@ T scan_run(In const in, Out const out, Op const op, int64_t first, int64_t count
   [[maybe_unused]] Maybe<T> own;
   T last = carry.value;
   for (int64_t block = 0; end - first >= step; first += block) {
-    block = Kokkos::min(block_items<T, Op>, (end - first) / step * step);
-    if (ahead != 0) prefetch(in, first + ahead, block);
+    block = (end - first) / step * step;
+    if (rounds<T, Op> || !vectors) block = Kokkos::min(block_items<T, Op>, block);
+    if (!vectors && ahead != 0) prefetch(in, first + ahead, block);
     if constexpr (vectors || (rounds<T, Op> && std::is_same_v<Op, Sum>)) {
       T const base = own.present ? op(carry.value, own.value) : carry.value;
       if constexpr (vectors) {
-        T const sum = inclusive ? scan_vectors<true, Op>(in, out, first, block, base)
-                                : scan_vectors<false, Op>(in, out, first, block, base);
+        T const sum = inclusive
+                          ? scan_vectors<true, Op>(in, first, out, first, block, base, ahead)
+                          : scan_vectors<false, Op>(in, first, out, first, block, base, ahead);
         append(op, own, sum);
         last = op(base, sum);
       } else {

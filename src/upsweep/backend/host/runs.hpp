@@ -22,7 +22,7 @@ class RunWorker {
     count_ = int(Kokkos::min<int64_t>(job_.n - first, +tile_items));
     marks_.data()[0] = 1;
     for (int begin = 0; begin < count_; begin += window_items) {
-      prefetch(runs_.keys, first + begin + 4 * window_items, window_items);
+      prefetch(runs_.keys, first + begin + HostTuning::stream_ahead, window_items);
       mark(marks_.data(), first + begin == 0 ? 1 : begin, Kokkos::min(begin + window_items, count_),
            [first, keys = runs_.keys, is_head = runs_.is_head](int j) {
              return is_head(keys(first + j - 1), keys(first + j), first + j);
@@ -42,12 +42,14 @@ class RunWorker {
   void finish(Maybe<Fold> const& prefix, int64_t next) {
     bool const is_last = first_ + count_ == job_.n;
     int64_t run = prefix.present ? prefix.value.heads : 0;
+    [[maybe_unused]] Differencer<T> fold_of(job_.seed.value);
     // Each head ends the run before it, and names its own.
     auto const report = [&](int begin, int size, T const* folds) {
       unsigned char const* const marks = marks_.data() + begin;
       int const skipped = run == 0 ? 1 : 0;
       Buffer<T, window_items> sums;
       int const heads = compress<true>(Contiguous<T const>{folds}, 0, marks, size, sums.data());
+      if constexpr (ByDifferences<Job>) fold_of.apply(sums.data(), heads);
       copy_out(job_.sums, run - 1 + skipped, sums.data() + skipped, heads - skipped);
       if constexpr (Segments::named) {
         Buffer<typename Segments::Key, window_items> names;
@@ -57,10 +59,12 @@ class RunWorker {
       run += heads;
     };
     int const needed = Job::writes || is_last ? count_ : last_head_ + 1;
-    T const last = scan_marked_tile(job_, first_, needed, marks_, prefix.value.value,
-                                    distance_to(next, first_ / tile_items, tile_items), report);
+    [[maybe_unused]] T last =
+        scan_marked_tile(job_, first_, needed, marks_, prefix.value.value,
+                         distance_to(next, first_ / tile_items, tile_items), report);
     if constexpr (Job::reduces) {
       if (!is_last) return;
+      if constexpr (ByDifferences<Job>) last = fold_of(last);
       job_.sums(run - 1, last);
       runs_.total(run);
     }

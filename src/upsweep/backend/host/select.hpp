@@ -27,7 +27,7 @@ class SelectWorker {
     constexpr int block = std::max<int>(1024 / sizeof(T), 8);
     for (int begin = 0; begin < count_; begin += block) {
       int const size = Kokkos::min(count_ - begin, +block);
-      prefetch(job_.in, first_ + begin + 4 * block, size);
+      prefetch(job_.in, first_ + begin + HostTuning::stream_ahead, size);
       judge(begin, begin + size);
       unsigned char const* const marks = marks_.data() + begin;
       if constexpr (Job::drops) {

@@ -12,6 +12,8 @@ struct HostTuning {
   static constexpr int min_parallel_tiles = 4;
   /// Larger outputs will not stay in cache, and so are written around it.
   static constexpr int64_t min_streaming_bytes = 32 << 20;
+  /// How many items ahead a thread prefetches in an array that it streams through.
+  static constexpr int stream_ahead = 1024;
   /// Polls of another thread's tile before this one gives up its core.
   static constexpr int spins_before_yield = 256;
   /// Segments are scanned many at once, in windows of so many items.

@@ -55,8 +55,6 @@ struct Simd<T, Op, Bytes, std::integer_sequence<int, I...>> {
   using V = typename VectorOf<Lane, Bytes>::type;
 
   static constexpr int width = sizeof...(I);
-  /// Shuffles are cheapest within groups of 16 bytes.
-  static constexpr int group = 16 / sizeof(T);
 
   static V apply(V a, V b) {
     if constexpr (std::is_same_v<Op, Sum>) return a + b;
@@ -98,19 +96,20 @@ struct Simd<T, Op, Bytes, std::integer_sequence<int, I...>> {
     }
   }
 
-  /// Moves each lane up by `K` within its group.
-  template <int K>
-  static V shift_in_groups(V v, V fill) {
-    return V{(I % group < K ? fill : v)[I - I % group + (I + group - K) % group]...};
-  }
-
   /// Moves each lane up by `K`, and fills from the end of `before`.
   template <int K>
   static V shift(V before, V v) {
     return V{(I < K ? before : v)[(I + width - K) % width]...};
   }
 
-  static V last_in_groups(V v) { return V{v[I | (group - 1)]...}; }
+  /// Calls `step` with the constants 0, 1, ..., while 2 to that power is less than the width.
+  template <int Step = 0, class F>
+  [[gnu::always_inline]] static void for_each_doubling(F const& step) {
+    if constexpr (1 << Step < width) {
+      step(std::integral_constant<int, Step>());
+      for_each_doubling<Step + 1>(step);
+    }
+  }
 
   static T fold(V v) {
     T sum = T(v[0]);
