@@ -7,6 +7,8 @@ function(upsweep_example name)
   endif()
 endfunction()
 
+upsweep_example(summed_area)
+upsweep_example(events)
 if(Upsweep_ENABLE_MPI)
   upsweep_example(particle_ids RANKS 2 THREADS 1)
 endif()

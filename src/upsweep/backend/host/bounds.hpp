@@ -10,6 +10,14 @@
 
 namespace Upsweep::Impl {
 
+/// Takes a segment's fold, and leaves the seed for the empty segments that end in the same place.
+template <class T>
+struct TakeFold {
+  T seed;
+
+  T operator()(T& fold) const { return std::exchange(fold, seed); }
+};
+
 template <class Job, class Offsets>
 class BoundsWorker {
   using T = ValueOf<Job>;
@@ -40,7 +48,7 @@ class BoundsWorker {
     bool const at_head = bounds_(from_.segment) == from_.item;
     T const carry = at_head ? job_.seed.value : prefix.value.value;
     if constexpr (ByDifferences<Job>) {
-      subtract(items_.job(), bounds_, carry);
+      subtract(carry);
     } else {
       scan(carry, next == no_tile ? 0 : cuts_[next].item - from_.item);
     }
@@ -52,56 +60,60 @@ class BoundsWorker {
     mark_heads(bounds_, from_.segment, to_.segment, from_.item, marks_.data());
     marks_.data()[count_] = 0;
     int64_t segment = from_.segment;
-    auto const report = [&](int begin, int size, T* folds) {
-      segment = report_ends(job_, bounds_, segment, to_.segment, from_.item + begin, size, folds);
+    TakeFold<T> take{job_.seed.value};
+    auto const visit = [&](int begin, int size, T* folds) {
+      segment = report(segment, begin, size, take, folds);
     };
     int const needed = Job::writes ? count_ : Kokkos::min(open_ + 1, count_);
     [[maybe_unused]] T last =
-        scan_marked_tile(items_.job(), items_.first(), needed, marks_, carry, ahead, report);
-    if constexpr (Job::reduces) report(count_, 1, &last);
+        scan_marked_tile(items_.job(), items_.first(), needed, marks_, carry, ahead, visit);
+    if constexpr (Job::reduces) visit(count_, 1, &last);
     items_.store(count_);
   }
 
   // Needs no marks: it scans a block, and reads the folds of the segments that end there.
-  template <class Items>
-  void subtract(Items const job, Bounds<Offsets> const bounds, T carry) {
+  void subtract(T carry) {
     constexpr int block = 4 * window_items;
     T folds[block + 1];
-    Differencer<T> fold_of(job.seed.value);
+    Differencer<T> fold_of(job_.seed.value);
     int64_t segment = from_.segment;
     for (int begin = 0; segment < to_.segment; begin += block) {
       int const size = Kokkos::min(open_ - begin, +block);
       folds[0] = carry;
-      scan_past_heads(job.in, items_.first() + begin, size, folds + 0);
+      scan_past_heads(items_.job().in, items_.first() + begin, size, folds + 0);
       carry = folds[size];
-      int64_t const before = segment;
-      for (int64_t const first = from_.item + begin, last = to_.segment; segment < last;
-           ++segment) {
-        int64_t const end = bounds(segment + 1) - first;
-        if (end > size) break;
-        job.sums(segment, fold_of(folds[end]));
-      }
-      prefetch(bounds.offsets, before + HostTuning::stream_ahead, segment - before);
+      segment = report(segment, begin, size + 1, fold_of, folds + 0);
     }
   }
 
-  // Arguments are values, so that a store cannot change them.
-  static void mark_heads(Bounds<Offsets> const bounds, int64_t segment, int64_t last, int64_t first,
-                         unsigned char* __restrict marks) {
+  // Gives `sums` the `fold_of(folds[k])` of each segment that ends at `begin + k`, for `k < size`.
+  template <class FoldOf>
+  int64_t report(int64_t segment, int begin, int size, FoldOf& fold_of, T* folds) const {
+    int64_t const next = report_ends(job_.sums, bounds_, segment, to_.segment, from_.item + begin,
+                                     size, fold_of, folds);
+    prefetch(bounds_.offsets, segment + HostTuning::stream_ahead, next - segment);
+    return next;
+  }
+
+  // The loops over segments stand alone and take values, so that they keep all in registers.
+  template <class Sums, class FoldOf>
+  [[gnu::noinline]] static int64_t report_ends(Sums const sums, Bounds<Offsets> const bounds,
+                                               int64_t segment, int64_t last, int64_t first,
+                                               int size, FoldOf& state, T* __restrict folds) {
+    FoldOf fold_of = state;
+    for (int64_t end = 0; segment < last && (end = bounds(segment + 1) - first) < size; ++segment) {
+      sums(segment, fold_of(folds[end]));
+    }
+    state = fold_of;
+    return segment;
+  }
+
+  [[gnu::noinline]] static void mark_heads(Bounds<Offsets> const bounds, int64_t segment,
+                                           int64_t last, int64_t first,
+                                           unsigned char* __restrict marks) {
     for (segment += bounds(segment) < first ? 1 : 0; segment <= last; ++segment) {
       marks[bounds(segment) - first] = 1;
     }
-  }
-
-  // An empty segment comes after the one that ends in the same place, and finds the seed there.
-  static int64_t report_ends(Job const job, Bounds<Offsets> const bounds, int64_t segment,
-                             int64_t last, int64_t first, int size, T* folds) {
-    for (; segment < last; ++segment) {
-      int64_t const end = bounds(segment + 1) - first;
-      if (end >= size) break;
-      job.sums(segment, std::exchange(folds[end], job.seed.value));
-    }
-    return segment;
   }
 
   Job const& job_;

@@ -29,8 +29,8 @@ int64_t chunk_rows(HostBackend, Exec const& exec, Job const& job, Columns const&
 /// Walks down lines side by side, from line `inner` on. A `Fixed` number keeps its folds in
 /// registers; if that is 0, there are `lines`.
 template <int Fixed, class Job>
-void scan_side_by_side(ColumnPass<Job> const pass, int64_t chunk, int64_t inner, int64_t outer,
-                       int64_t lines = Fixed) {
+[[gnu::noinline]] void scan_side_by_side(ColumnPass<Job> const pass, int64_t chunk, int64_t inner,
+                                         int64_t outer, int64_t lines = Fixed) {
   using T = ValueOf<Job>;
   Job const& job = pass.job;
   int64_t const count = Fixed > 0 ? Fixed : lines;
@@ -58,19 +58,24 @@ void scan_side_by_side(ColumnPass<Job> const pass, int64_t chunk, int64_t inner,
     sums[x] = apart ? in(x, row) : combine(job.op, carry, in(x, row));
     if (pass.writes()) out(x, row, job.inclusive ? whole(x, sums[x]) : carry.value);
   }
-  for (int64_t const end = pass.end_of(chunk); ++row < end;) {
-    if constexpr (Fixed > 0) {
-      prefetch(line_of(job.in, inner, outer), row + HostTuning::stream_ahead / Fixed, 1);
-    }
-    if (pass.writes()) {
+  auto const walk = [&](auto const& write) {
+    for (int64_t const end = pass.end_of(chunk); ++row < end;) {
+      if constexpr (Fixed > 0) {
+        prefetch(line_of(job.in, inner, outer), row + HostTuning::stream_ahead / Fixed, 1);
+      }
       for (int64_t x = 0; x < count; ++x) {
         T const next = job.op(sums[x], in(x, row));
-        out(x, row, whole(x, job.inclusive ? next : sums[x]));
+        write(x, sums[x], next);
         sums[x] = next;
       }
-    } else {
-      for (int64_t x = 0; x < count; ++x) sums[x] = job.op(sums[x], in(x, row));
     }
+  };
+  if (!pass.writes()) {
+    walk([](int64_t, T const&, T const&) {});
+  } else if (job.inclusive) {
+    walk([&](int64_t x, T const&, T const& next) { out(x, row, whole(x, next)); });
+  } else {
+    walk([&](int64_t x, T const& before, T const&) { out(x, row, whole(x, before)); });
   }
   for (int64_t x = 0; x < count; ++x) pass.finish(chunk, line + x, whole(x, sums[x]));
 }
