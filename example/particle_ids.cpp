@@ -46,7 +46,7 @@ bool run() {
   int size = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
-  int const cells = (1 << 25) / size;
+  int const cells = (1 << 24) / size;
   Counts const counts("counts", cells);
   Kokkos::parallel_for(
       "fill cells", cells,

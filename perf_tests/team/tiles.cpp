@@ -80,8 +80,7 @@ struct Flags {
     if constexpr (Ours) {
       using Upsweep::own;
       if constexpr (Both) {
-        Upsweep::flag_heads_and_tails(team, own(in.items), own(heads.items),
-                                               own(tails.items));
+        Upsweep::flag_heads_and_tails(team, own(in.items), own(heads.items), own(tails.items));
       } else {
         Upsweep::flag_heads(team, own(in.items), own(heads.items));
       }

@@ -29,9 +29,8 @@ struct RangeFlags {
   KOKKOS_FUNCTION void operator()(Where const& where, Task const& task, Options... how) const {
     Upsweep::flag_heads(where, task.of(items), task.of(heads), how...);
     Upsweep::flag_tails(where, task.of(items), task.of(tails), how...);
-    Upsweep::flag_heads_and_tails(where, task.of(items), task.of(rise_heads),
-                                           task.of(rise_tails), Upsweep::equal(RisesWithinSeven{}),
-                                           how...);
+    Upsweep::flag_heads_and_tails(where, task.of(items), task.of(rise_heads), task.of(rise_tails),
+                                  Upsweep::equal(RisesWithinSeven{}), how...);
   }
 };
 

@@ -105,8 +105,7 @@ struct WholeTiles {
 
     // The largest items, which differ in their last word.
     bool head = false, tail = false;
-    Upsweep::flag_heads_and_tails(where, own(Wide{{}, rank / 5}), own(head), own(tail),
-                                           how...);
+    Upsweep::flag_heads_and_tails(where, own(Wide{{}, rank / 5}), own(head), own(tail), how...);
     task.expect(head == (rank % 5 == 0) && tail == (rank % 5 == 4 || rank == tile.size - 1));
   }
 };
@@ -158,8 +157,8 @@ struct WalkFlags {
           Upsweep::before(tile.first > 0 ? row(tile.first - 1) : 0, tile.first > 0);
       auto const later = Upsweep::after(tile.end() < n ? row(tile.end()) : 0, tile.end() < n);
       Kokkos::Array<int, 3> heads{{9, 9, 9}}, tails = heads;
-      Upsweep::flag_heads_and_tails(where, own(items), own(heads), own(tails), earlier,
-                                             later, tile.valid(), how...);
+      Upsweep::flag_heads_and_tails(where, own(items), own(heads), own(tails), earlier, later,
+                                    tile.valid(), how...);
       task.expect(same_bits(heads, tile.load(is_head, 9)));
       task.expect(same_bits(tails, tile.load([&](int64_t i) { return is_head(i + 1); }, 9)));
 

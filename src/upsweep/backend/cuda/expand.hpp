@@ -5,6 +5,7 @@
 
 #include <upsweep/backend/cuda/block.hpp>
 #include <upsweep/backend/cuda/launch.hpp>
+#include <upsweep/backend/cuda/prefetch.hpp>
 #include <upsweep/backend/jobs/expand.hpp>
 #include <upsweep/backend/portable/for_each.hpp>
 
@@ -128,6 +129,9 @@ __global__ void __launch_bounds__(CudaTuning::threads)
   Share const share = shares[warp_in_grid()];
   for (int64_t group = share.group; group < share.last; ++group) {
     int64_t const first = group * expand_group;
+    if (lane_index() == 0 && first + 2 * expand_group <= job.n) {
+      prefetch_to_l2(job.counts, first + expand_group, expand_group);
+    }
     int64_t start = job.starts[group];
     int64_t const end = job.starts[group + 1];
     if (max(start, share.begin) >= min(end, share.end)) continue;
