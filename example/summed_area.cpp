@@ -1,7 +1,7 @@
 // A summed-area table: after a scan along each axis of an image, the sum of any rectangle takes
 // four look-ups. Here it finds the brightest square.
 
-#include <Upsweep_Segmented.hpp>
+#include <Upsweep_Scan.hpp>
 #include <cstdio>
 
 using Exec = Kokkos::DefaultExecutionSpace;

@@ -27,6 +27,7 @@ upsweep_test_topic(
   algorithm/scan_operators.cpp
   algorithm/scan_sizes.cpp
   algorithm/scan_floats.cpp
+  algorithm/scan_types.cpp
   algorithm/scan_workspace.cpp)
 upsweep_test_topic(segmented algorithm/segmented_shapes.cpp algorithm/segmented_contract.cpp)
 upsweep_test_topic(along algorithm/along.cpp)

@@ -16,7 +16,7 @@ KOKKOS_INLINE_FUNCTION std::uint32_t scramble(int64_t i) {
 
 template <class T, class F>
 Vector<T> tabulate(int64_t n, F const& f) {
-  Vector<T> const v(Kokkos::view_alloc(Kokkos::WithoutInitializing, "data"), n);
+  Vector<T> v(Kokkos::view_alloc(Kokkos::WithoutInitializing, "data"), n);
   Kokkos::parallel_for(
       Range(0, n), KOKKOS_LAMBDA(int64_t i) { v(i) = T(f(i)); });
   return v;
@@ -66,7 +66,7 @@ struct ScanBody {
 /// `n + 1` prefix sums, by Kokkos.
 template <class T>
 Vector<T> prefix_sums(Vector<T> const& in) {
-  Vector<T> const sums("sums", in.size() + 1);
+  Vector<T> sums("sums", in.size() + 1);
   Kokkos::parallel_scan(
       Range(0, in.size()), KOKKOS_LAMBDA(int64_t i, T & sum, bool last_pass) {
         sum += in(i);

@@ -32,7 +32,8 @@ inline Box lay_out(std::array<int64_t, 3> extent, std::array<int, 3> order, int 
 template <class T, class Op, class... Options>
 void expect_along(Box const& box, int axis, std::vector<T> const& pool, Op const& oracle,
                   T const& first, Options const&... options) {
-  auto const [extent, stride] = box;
+  auto const& extent = box.extent;
+  auto const& stride = box.stride;
   SCOPED_TRACE(testing::Message() << "axis " << axis << " of " << testing::PrintToString(extent)
                                   << ", strides " << testing::PrintToString(stride));
   int const a = axis == 0 ? 1 : 0;

@@ -52,7 +52,7 @@ void expect_selections(std::vector<int> const& items, int limit, Options const&.
       return padded({all.begin(), all.begin() + std::min(room, count)}, n);
     };
     auto const out = filled(n, -7);
-    EXPECT_EQ(Upsweep::select(ws, in, slice(out, 0, room), Below{limit}, options...), count);
+    EXPECT_EQ(select(ws, in, slice(out, 0, room), Below{limit}, options...), count);
     EXPECT_TRUE(holds(out, fitting(kept)));
     EXPECT_EQ(select_indices(ws, n, slice(out, 0, room), BelowAt{in.data(), limit}, options...),
               count);
@@ -64,7 +64,7 @@ void expect_selections(std::vector<int> const& items, int limit, Options const&.
   partition(ws, in, in, Below{limit}, options...);
   EXPECT_TRUE(holds(in, parted));
   in = to_device(items);
-  Upsweep::select(ws, in, in, Below{limit}, options...);
+  select(ws, in, in, Below{limit}, options...);
   EXPECT_TRUE(holds(slice(in, 0, count), kept));
 }
 
@@ -84,7 +84,7 @@ TEST(Select, InPlaceKeepsFieldsThatThePredicateIgnores) {
   for (int x : random_items(1 << 21, 0, 999)) items.push_back({x, int(items.size())});
   std::copy_if(items.begin(), items.end(), std::back_inserter(expected), FirstIsOdd{});
   auto const v = to_device(items);
-  EXPECT_TRUE(holds(slice(v, 0, Upsweep::select(Exec(), v, v, FirstIsOdd{})), expected));
+  EXPECT_TRUE(holds(slice(v, 0, select(Exec(), v, v, FirstIsOdd{})), expected));
 }
 
 template <int Bytes>
@@ -106,7 +106,7 @@ void expect_records(int64_t n) {
   std::memcpy(items.data(), bytes.data(), bytes.size());
   std::copy_if(items.begin() + 1, items.end(), std::back_inserter(expected), StartsWithOne{});
   auto const v = slice(to_device(items), 1, n);
-  EXPECT_TRUE(holds(slice(v, 0, Upsweep::select(Exec(), v, v, StartsWithOne{})), expected));
+  EXPECT_TRUE(holds(slice(v, 0, select(Exec(), v, v, StartsWithOne{})), expected));
 }
 
 TEST(Select, MisalignedItemsOfAnySize) {
@@ -118,8 +118,8 @@ TEST(Select, MisalignedItemsOfAnySize) {
 TEST(Select, OneColumnIntoTheNext) {
   auto const items = to_device<int>({1, 0, 9, 0, 2, 0});
   Kokkos::View<int**, Kokkos::LayoutRight, Exec::memory_space> const m(items.data(), 3, 2);
-  EXPECT_EQ(Upsweep::select(Exec(), Kokkos::subview(m, Kokkos::ALL, 0),
-                            Kokkos::subview(m, Kokkos::ALL, 1), Below{5}),
+  EXPECT_EQ(select(Exec(), Kokkos::subview(m, Kokkos::ALL, 0), Kokkos::subview(m, Kokkos::ALL, 1),
+                   Below{5}),
             2);
   EXPECT_TRUE(holds(items, {1, 1, 9, 2, 2, 0}));
 }
@@ -129,7 +129,7 @@ TEST(Select, ACountIntoAViewDoesNotWaitAndIsAlwaysWritten) {
   Scalar<int64_t> const count("count");
   for (int64_t n : {200000, 0}) {
     auto const v = filled(n, 1);
-    Events const events = events_of([&] { Upsweep::select(exec, v, v, Below{5}, total(count)); });
+    Events const events = events_of([&] { select(exec, v, v, Below{5}, total(count)); });
     expect_tidy(events, exec);
     EXPECT_TRUE(events.fences.empty());
     EXPECT_LT(events.allocated_bytes, 5000U);
@@ -143,18 +143,25 @@ struct IsIndex {
   KOKKOS_FUNCTION bool operator()(int64_t i) const { return i == index; }
 };
 
+struct EmitNothing {
+  KOKKOS_FUNCTION void operator()(int64_t, int64_t, int64_t) const {}
+};
+
 TEST(Select, IndicesPastTwoToThe32) {
   int64_t const n = (int64_t(1) << 32) + 5;
   auto const out = filled<int64_t>(2, -7);
   EXPECT_EQ(select_indices(Exec(), n, out, IsIndex{n - 1}), 1);
   EXPECT_TRUE(holds(out, {n - 1, -7}));
+  int count = 0;
+  EXPECT_TRUE(throws([&] { expand(Exec(), filled(2, INT32_MAX), EmitNothing{}, total(count)); },
+                     {"too narrow for 4294967294"}));
   auto const narrow = filled(2, -7, "narrow");
   EXPECT_TRUE(throws([&] { select_indices(Exec(), n, narrow, BelowAt{}); }, {"\"narrow\""}));
 }
 
 TEST(Select, BadArguments) {
   auto const v = filled(8, 1);
-  EXPECT_TRUE(throws([&] { Upsweep::select(Exec(), slice(v, 0, 7), slice(v, 1, 8), Below{5}); },
+  EXPECT_TRUE(throws([&] { select(Exec(), slice(v, 0, 7), slice(v, 1, 8), Below{5}); },
                      {"select", "overlaps"}));
   EXPECT_TRUE(throws([&] { partition(Exec(), v, filled(7, 0), Below{5}); }, {"7 items"}));
   EXPECT_TRUE(throws([&] { select_indices(Exec(), -1, v, BelowAt{}); }, {"negative"}));

@@ -57,7 +57,7 @@ struct Backfill {
       run_selection<Options...>(context, select_job(n, indices, keep, sink(std::true_type()),
                                                     sink(std::false_type()), Discard{}, total));
     };
-    return with_result<int64_t>(context, work, options...);
+    return with_count(context, work, options...);
   }
 };
 

@@ -56,7 +56,7 @@ struct Expand {
       run_expand<!has<Unchecked, Options...>, Options...>(
           context, input.used, operands_of<int64_t>(source_of(counts)), emit, total, fault);
     };
-    return with_result<int64_t>(context, work, options...);
+    return with_count(context, work, options...);
   }
 };
 

@@ -43,17 +43,21 @@ constexpr void require_items() {
                 "Upsweep: items must be trivially copyable, and take 1 KiB at most");
 }
 
-/// A public function: the calls of all `Forms`, and a clear error for any other first argument.
+/// A public function: the calls of all `Forms`, and a clear error for any other.
 template <class... Forms>
 struct Function : Forms... {
   using Forms::operator()...;
 
   template <class Where, class... Arguments>
   KOKKOS_FUNCTION void operator()(Where const&, Arguments const&...) const
-      requires(!FromHost<Where> && !InKernel<Where>) {
-    static_assert(FromHost<Where>,
+      requires(!(std::is_invocable_v<Forms const&, Where const&, Arguments const&...> || ...)) {
+    constexpr bool is_a_place = FromHost<Where> || InKernel<Where>;
+    static_assert(is_a_place,
                   "Upsweep: the first argument says where the call runs: an execution space "
                   "instance, a Workspace, Ranks, a team or lanes(team)");
+    static_assert(!is_a_place,
+                  "Upsweep: an argument is missing, or this call does not run there: some are only "
+                  "for the host, and some only for teams");
   }
 };
 

@@ -72,7 +72,7 @@ struct CompactIndex {
       run_selection<Options...>(context, select_job(n, entries, KeepPresentEntry{}, kept, Discard{},
                                                     sink_of(position_out), total));
     };
-    return with_result<int64_t>(context, work, options...);
+    return with_count(context, work, options...);
   }
 };
 

@@ -123,7 +123,7 @@ struct OffsetsToParents {
       run_expand<false, Options...>(context, input.used - 1, writer, writer,
                                     typename Writer::End{writer}, nullptr);
     };
-    return with_result<int64_t>(context, work, options...);
+    return with_count(context, work, options...);
   }
 };
 

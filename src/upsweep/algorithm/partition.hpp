@@ -47,7 +47,7 @@ struct Partition {
       run_selection<Options...>(
           context, select_job(n, stable.source(), keep, sink_of(out), rejected, Discard{}, total));
     };
-    return with_result<int64_t>(context, work, options...);
+    return with_count(context, work, options...);
   }
 };
 

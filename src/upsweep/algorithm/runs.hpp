@@ -39,7 +39,7 @@ auto reduce_runs(Call const& call, Where const& where, Argument<Keys> const& key
     run_by_runs<Options...>(context, job, source_of(keys.value), differs_of(options...),
                             capped_sink_of(names.value), total);
   };
-  return with_result<int64_t>(context, work, options...);
+  return with_count(context, work, options...);
 }
 
 struct RunLengthEncode {

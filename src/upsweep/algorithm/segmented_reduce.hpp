@@ -16,6 +16,9 @@ struct SegmentedReduce {
                   "Upsweep: segmented_reduce needs by_offsets(v), by_flags(v), by_keys(v), "
                   "by_parents(v, n) or along(axis)");
     if constexpr (has<Along, Options...>) {
+      static_assert(!has<ReducerKind, Options...>,
+                    "Upsweep: Count, CountNonzero, ArgMin and ArgMax do not work with along(axis): "
+                    "describe the lines with by_offsets");
       reduce_along(where, in, out, options...);
     } else {
       require_input<ExecOf<Where>, In>();
@@ -53,7 +56,7 @@ struct SegmentedReduce {
       run_by_runs<Options...>(context, job, source_of(keys.value), is_head_of(options...),
                               Discard{}, total);
     };
-    return with_result<int64_t>(context, work, options...);
+    return with_count(context, work, options...);
   }
 
   template <class Exec, class In, class Out, class Groups, class... Options>

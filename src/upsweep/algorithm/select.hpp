@@ -39,7 +39,17 @@ struct SelectIndices {
 /// `predicate(item)` holds. Writes what fits, and returns how many there are.
 ///
 /// `out` may be exactly `in`. The call waits, unless the count goes to a View by `total`.
-UPSWEEP_IMPL_FUNCTION<Impl::Select, Impl::TeamSelect> select{};
+// Functions, since an object would be ambiguous with POSIX's `select` after a using-directive.
+template <Impl::FromHost Where, class... Arguments>
+auto select(Where const& where, Arguments const&... arguments) {
+  return Impl::Function<Impl::Select>{}(where, arguments...);
+}
+
+template <Impl::InKernel Where, class In, class Out, class Predicate, class... Options>
+KOKKOS_FORCEINLINE_FUNCTION auto select(Where const& where, In const& in, Out const& out,
+                                        Predicate const& predicate, Options... options) {
+  return Impl::TeamSelect{}(where, in, out, predicate, options...);
+}
 
 /// `select_indices(where, n, out, predicate, options...)`: as `select`, for the indices below `n`.
 UPSWEEP_IMPL_FUNCTION<Impl::SelectIndices, Impl::TeamSelectIndices> select_indices{};

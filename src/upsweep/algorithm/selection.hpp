@@ -10,6 +10,7 @@ namespace Upsweep::Impl {
 
 template <class Predicate>
 struct KeepByValue {
+  static_assert(is_closure<Predicate>());
   Predicate predicate;
 
   template <class T>
@@ -22,6 +23,7 @@ struct KeepByValue {
 
 template <class Predicate>
 struct KeepByIndex {
+  static_assert(is_closure<Predicate>());
   static_assert(std::is_invocable_v<Predicate const&, int64_t>,
                 "Upsweep: this call needs a predicate(index) const");
   Predicate predicate;
@@ -52,7 +54,7 @@ auto select_into(Where const& where, int64_t n, In const& in, Keep const& keep, 
     run_selection<Options...>(context,
                               select_job(n, in, keep, kept, Discard{}, Discard{}, total, in_place));
   };
-  return with_result<int64_t>(context, work, options...);
+  return with_count(context, work, options...);
 }
 
 /// Checks the arguments of a call that keeps some items of `in` in `out`, and runs it.

@@ -3,11 +3,13 @@
 // What a call's options mean for its arithmetic: the type that it works in, the operator that its
 // kernel gets, and where the fold starts.
 
+#include <concepts>
+#include <limits>
 #include <upsweep/core/sequences.hpp>
 
 namespace Upsweep::Impl {
 
-// Arithmetic types widen to their common type; the first other type decides alone.
+// Numbers widen to their common type; the first other type decides alone.
 template <class A, class B>
 struct Widen : std::conditional<std::is_arithmetic_v<A> && !std::is_void_v<B>, B, A> {};
 
@@ -15,6 +17,19 @@ template <class A, class B>
 requires std::is_arithmetic_v<A> && std::is_arithmetic_v<B>
 struct Widen<A, B> : std::common_type<A, B> {
 };
+
+template <Half A, std::floating_point B>
+struct Widen<A, B> : std::type_identity<B> {};
+
+template <std::floating_point A, Half B>
+struct Widen<A, B> : std::type_identity<A> {};
+
+template <std::floating_point A, class B>
+struct Widen<A, Kokkos::complex<B>>
+    : std::type_identity<Kokkos::complex<std::common_type_t<A, B>>> {};
+
+template <class A, class B>
+struct Widen<Kokkos::complex<A>, Kokkos::complex<B>> : Widen<A, Kokkos::complex<B>> {};
 
 template <class T, class... Rest>
 struct Widest : std::type_identity<T> {};
@@ -31,10 +46,10 @@ struct AccumulatorFor {
 
   static_assert(std::is_trivially_copyable_v<type>, "Upsweep: items must be trivially copyable");
   static_assert(sizeof(type) <= 1024, "Upsweep: an item may take 1 KiB at most");
-  static_assert(!(OneOf<Op, Min, Max> && std::is_unsigned_v<type> &&
-                  (std::is_signed_v<Types> || ...)),
-                "Upsweep: Min or Max would compare signed values as unsigned: give the input, "
-                "output, init and total one signedness, or widen one to a signed type");
+  static_assert(
+      !(OneOf<Op, Min, Max> && std::is_unsigned_v<type> && (std::is_signed_v<Types> || ...)),
+      "Upsweep: Min or Max would compare signed values as unsigned: give the input, "
+      "output, init and total one signedness, as with init(0U), or widen one to a signed type");
 };
 
 /// The type in which a call combines items of type `In` into results of type `Out` (or void).
@@ -44,7 +59,9 @@ using Accumulator = typename AccumulatorFor<OperatorOf<Options...>, In, Out, Tot
 
 template <class T, class Op, class Item>
 KOKKOS_FORCEINLINE_FUNCTION T to_operand(Item const& item) {
-  if constexpr (OneOf<Op, All, Any>) {
+  if constexpr (OneOf<Op, All, Any> && is_complex<Item>) {
+    return static_cast<T>(item != Item());
+  } else if constexpr (OneOf<Op, All, Any>) {
     return static_cast<T>(static_cast<bool>(item));
   } else {
     return static_cast<T>(item);
@@ -99,7 +116,14 @@ KOKKOS_FUNCTION Maybe<T> seed_of([[maybe_unused]] Options const&... options) {
   } else if constexpr (MayBeWritten && HasIdentity<Op>) {
     constexpr bool narrows = OneOf<Op, Min, Max> && std::is_arithmetic_v<Result>;
     using Written = std::conditional_t<narrows, Result, T>;
-    return {static_cast<T>(identity<Written>(Impl::get<OperatorKind>(options..., Sum{}))), false};
+    T value = static_cast<T>(identity<Written>(Impl::get<OperatorKind>(options..., Sum{})));
+    if constexpr (std::is_same_v<Op, Min> && std::is_floating_point_v<T> && Integer<Written>) {
+      // The highest integer may have been rounded up, out of its range.
+      if (std::numeric_limits<Written>::digits > std::numeric_limits<T>::digits) {
+        value = Kokkos::nextafter(value, T(0));
+      }
+    }
+    return {value, false};
   } else {
     static_assert(!MayBeWritten,
                   "Upsweep: this call needs an identity: pass op(f, identity) or init(v)");

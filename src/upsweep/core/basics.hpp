@@ -13,6 +13,14 @@ concept OneOf = (std::is_same_v<T, Us> || ...);
 
 KOKKOS_FUNCTION constexpr int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
+template <class F>
+KOKKOS_FUNCTION constexpr bool is_closure() {
+  static_assert(!std::is_function_v<F>,
+                "Upsweep: a kernel cannot call a plain function through its address: pass a "
+                "KOKKOS_LAMBDA or a functor");
+  return true;
+}
+
 /// The first index from `begin` up to `end` for which `is_before` is false, or `end`.
 template <class Predicate>
 KOKKOS_FUNCTION int64_t partition_point(int64_t begin, int64_t end, Predicate const& is_before) {

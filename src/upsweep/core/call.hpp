@@ -123,6 +123,12 @@ class Call {
   /// `written` shares no item with itself or with any of `others`.
   template <class T, class... Others>
   void require_apart(Argument<T> const& written, Argument<Others> const&... others) const {
+    if constexpr (requires {
+                    requires T::rank()
+                    == 0;
+                  }) {
+      if (written.value.data() == nullptr) fail(written.name(), " is not allocated");
+    }
     Footprint const bytes = written.footprint();
     if (bytes.repeats_an_item()) fail(written.name(), " has a stride of 0");
     [[maybe_unused]] auto const check = [&](auto const& other) {

@@ -10,6 +10,18 @@ struct OperatorKind {};
 template <class T>
 concept Integer = std::is_integral_v<T> && !std::is_same_v<T, bool>;
 
+template <class T>
+concept Half = OneOf<T, Kokkos::Experimental::half_t, Kokkos::Experimental::bhalf_t> &&
+    !std::is_arithmetic_v<T>;
+
+template <class T>
+inline constexpr bool is_complex = false;
+template <class T>
+inline constexpr bool is_complex<Kokkos::complex<T>> = true;
+
+template <class T>
+concept Number = std::is_arithmetic_v<T> || Half<T> || is_complex<T>;
+
 // Unsigned arithmetic wraps, provided that it is not promoted to int first.
 template <class T>
 using Wrapping = std::common_type_t<std::make_unsigned_t<T>, unsigned>;
@@ -30,8 +42,12 @@ struct Sum : Impl::OperatorKind {
   KOKKOS_FORCEINLINE_FUNCTION constexpr T operator()(T const& a, T const& b) const {
     if constexpr (Impl::Integer<T>) {
       return static_cast<T>(Impl::Wrapping<T>(a) + Impl::Wrapping<T>(b));
-    } else {
+    } else if constexpr (requires { a + b; }) {
       return a + b;
+    } else {
+      T sum = a;  // Kokkos's reducers ask only for +=
+      sum += b;
+      return sum;
     }
   }
 };
@@ -119,6 +135,7 @@ namespace Impl {
 
 template <class F>
 struct UserOp : OperatorKind {
+  static_assert(is_closure<F>());
   F f;
 
   template <class T>
@@ -143,15 +160,30 @@ template <class Op>
 concept HasIdentity =
     OneOf<Op, Sum, Prod, Min, Max, BitAnd, BitOr, BitXor, All, Any> || HasUserIdentity<Op>;
 
+template <class T>
+concept DeclaresSum = !Number<T> && requires {
+  Kokkos::reduction_identity<T>::sum();
+};
+
+template <class T>
+concept DeclaresProd = !Number<T> && requires {
+  Kokkos::reduction_identity<T>::prod();
+};
+
 template <class T, HasIdentity Op>
 KOKKOS_FUNCTION T identity([[maybe_unused]] Op const& op) {
   namespace Limits = Kokkos::Experimental;
   if constexpr (HasUserIdentity<Op>) {
     return static_cast<T>(op.identity);
+  } else if constexpr (std::is_same_v<Op, Sum> && DeclaresSum<T>) {
+    return Kokkos::reduction_identity<T>::sum();
+  } else if constexpr (std::is_same_v<Op, Prod> && DeclaresProd<T>) {
+    return Kokkos::reduction_identity<T>::prod();
   } else if constexpr (OneOf<Op, Prod, All>) {
+    static_assert(Number<T>, "Upsweep: Prod and All have no identity for this type: pass init(v)");
     return T(1);
   } else if constexpr (std::is_same_v<Op, BitAnd>) {
-    return static_cast<T>(-1);
+    return static_cast<T>(~std::conditional_t<std::is_same_v<T, bool>, int, T>());
   } else if constexpr (!OneOf<Op, Min, Max>) {
     return T();
   } else if constexpr (requires { Limits::infinity<T>::value; }) {

@@ -22,7 +22,7 @@ class Block {
  public:
   explicit Block(Exec exec) : exec_(std::move(exec)) {}
   Block(Block&& other) noexcept
-      : exec_(other.exec_), data_(other.data_), bytes_(std::exchange(other.bytes_, 0)) {}
+      : exec_(std::move(other.exec_)), data_(other.data_), bytes_(std::exchange(other.bytes_, 0)) {}
   Block& operator=(Block&&) = delete;
   ~Block() { release(); }
 

@@ -65,6 +65,7 @@ struct EqualTo : EqualKind {
 
 template <class F>
 struct UserEqual : EqualKind {
+  static_assert(is_closure<F>());
   F f;
 
   template <class T>

@@ -11,6 +11,7 @@ namespace Impl {
 
 template <class F>
 struct Generated {
+  static_assert(is_closure<F>());
   using value_type = std::remove_cvref_t<std::invoke_result_t<F const&, int64_t>>;
   int64_t n;
   F f;
@@ -20,6 +21,7 @@ struct Generated {
 
 template <class G>
 struct Sink {
+  static_assert(is_closure<G>());
   using value_type = void;
   G g;
 

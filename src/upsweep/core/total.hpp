@@ -75,4 +75,19 @@ auto with_result(Context<Exec>& context, Work const& work, Options const&... opt
   }
 }
 
+/// As `with_result`, for a count. One that its variable cannot hold is an error.
+template <class Exec, class Work, class... Options>
+auto with_count(Context<Exec>& context, Work const& work, Options const&... options) {
+  using Count = std::conditional_t<has<TotalKind, Options...>, TotalOf<Options...>, int64_t>;
+  static_assert(Integer<Count> && sizeof(Count) >= 4,
+                "Upsweep: the total(x) of a count needs an integer of 32 or 64 bits");
+  if constexpr (requires(OptionOf<TotalKind, Options...> total) { total.variable; }) {
+    auto const count = await_value<int64_t>(context, work);
+    if (!std::in_range<Count>(count)) fail("total", "its variable is too narrow for ", count);
+    *Impl::get<TotalKind>(options...).variable = static_cast<Count>(count);
+  } else {
+    return with_result<int64_t>(context, work, options...);
+  }
+}
+
 }  // namespace Upsweep::Impl

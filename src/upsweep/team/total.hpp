@@ -34,6 +34,7 @@ KOKKOS_FORCEINLINE_FUNCTION void store_total([[maybe_unused]] Group const& group
     static_assert(Reachable<View, Exec>,
                   "Upsweep: the kernel cannot write this total: use a View in its memory");
     Total* const target = Impl::get<TotalKind>(options...).view.data();
+    if (target == nullptr) Kokkos::abort("Upsweep: the View in total(x) is not allocated");
     group.barrier();  // a member may still be reading the previous total
     if (group.rank() == 0) group.once([&] { *target = static_cast<Total>(value); });
     group.barrier();

@@ -90,6 +90,24 @@ T scan_vectors(In const in, int64_t first, Out const out, int64_t to, int64_t co
   return T(carry[S::width - 1]);
 }
 
+/// Whether adding small items one by one to a large carry could lose accuracy.
+template <class T, class Op>
+inline constexpr bool may_add = rounds<T, Op> && (Number<T> || OneOf<Op, Sum, Swapped<Sum>>);
+
+// Scans `count > 0` items among themselves, puts `base` before each result, and returns their fold.
+template <class In, class Out, class Op, class T>
+T scan_after(T const& base, In const& in, Out const& out, Op const& op, int64_t first,
+             int64_t count, bool inclusive) {
+  T sum = in(first);
+  out(first, inclusive ? op(base, sum) : base);
+  for (int64_t i = first + 1; i < first + count; ++i) {
+    T const next = op(sum, in(i));
+    out(i, op(base, inclusive ? next : sum));
+    sum = next;
+  }
+  return sum;
+}
+
 /// Scans `count > 0` items after `carry`, and returns the fold. Meanwhile it prefetches the items
 /// `ahead` further on, unless that is 0.
 template <class In, class Out, class Op, class T>
@@ -112,18 +130,17 @@ T scan_run(In const in, Out const out, Op const op, int64_t first, int64_t count
     block = (end - first) / step * step;
     if (rounds<T, Op> || !vectors) block = Kokkos::min(block_items<T, Op>, block);
     if (!vectors && ahead != 0) prefetch(in, first + ahead, block);
-    if constexpr (vectors || (rounds<T, Op> && std::is_same_v<Op, Sum>)) {
+    if constexpr (vectors || may_add<T, Op>) {
       T const base = own.present ? op(carry.value, own.value) : carry.value;
+      T sum = base;
       if constexpr (vectors) {
-        T const sum = inclusive
-                          ? scan_vectors<true, Op>(in, first, out, first, block, base, ahead)
-                          : scan_vectors<false, Op>(in, first, out, first, block, base, ahead);
-        append(op, own, sum);
-        last = op(base, sum);
+        sum = inclusive ? scan_vectors<true, Op>(in, first, out, first, block, base, ahead)
+                        : scan_vectors<false, Op>(in, first, out, first, block, base, ahead);
       } else {
-        append(op, own, serial_fold(first, block, in, op));
-        last = serial_scan(first, block, in, out, op, Maybe<T>{base, true}, inclusive);
+        sum = scan_after(base, in, out, op, first, block, inclusive);
       }
+      append(op, own, sum);
+      last = op(base, sum);
     } else {
       last = serial_scan(first, block, in, out, op, Maybe<T>{last, true}, inclusive);
     }

@@ -48,6 +48,7 @@ struct Share {
 /// each finds its share of a line on which every group of items, and every result, takes up room.
 template <class Counts, class Emit, class Total>
 struct ExpandJob {
+  static_assert(is_closure<Emit>());
   int64_t n;
   Counts counts;
   Emit emit;
