@@ -8,7 +8,7 @@
 using Exec = Kokkos::DefaultExecutionSpace;
 
 template <class T>
-Kokkos::View<T*> to_device(char const* name, std::vector<T> items) {
+Kokkos::View<T*> to_device(std::string const& name, std::vector<T> items) {
   Kokkos::View<T*> view(name, items.size());
   Kokkos::deep_copy(view, Kokkos::View<T*, Kokkos::HostSpace>(items.data(), items.size()));
   return view;
