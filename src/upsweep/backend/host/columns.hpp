@@ -52,11 +52,18 @@ template <int Fixed, class Job>
   };
 
   int64_t row = chunk * pass.rows;
-  for (int64_t x = 0; x < count; ++x) {
-    Maybe<T> const carry = pass.carry_into(chunk, line + x);
-    if constexpr (apart) bases.data()[x] = carry.value;
-    sums[x] = apart ? in(x, row) : combine(job.op, carry, in(x, row));
-    if (pass.writes()) out(x, row, job.inclusive ? whole(x, sums[x]) : carry.value);
+  if (carried) {
+    for (int64_t x = 0; x < count; ++x) {
+      T const carry = pass.carry_into(chunk, line + x).value;
+      if constexpr (apart) bases.data()[x] = carry;
+      sums[x] = apart ? in(x, row) : job.op(carry, in(x, row));
+      if (pass.writes()) out(x, row, job.inclusive ? whole(x, sums[x]) : carry);
+    }
+  } else {
+    for (int64_t x = 0; x < count; ++x) sums[x] = in(x, row);
+    if (pass.writes()) {
+      for (int64_t x = 0; x < count; ++x) out(x, row, job.inclusive ? sums[x] : job.seed.value);
+    }
   }
   auto const walk = [&](auto const& write) {
     for (int64_t const end = pass.end_of(chunk); ++row < end;) {
