@@ -31,9 +31,7 @@ struct CountsToOffsets {
     auto const check = [&] {
       auto const input = argument("counts", counts);
       auto const output = argument("offsets", offsets, n + 1);
-      call.require_size(input, 0);
-      call.require_size(output, n + 1);
-      call.require_apart_or_in_place(output, input);
+      call.require_room_for_each(input, output, 1);
       call.require_apart(total_argument(options...), input, output);
     };
     auto const out = sink_of(offsets);

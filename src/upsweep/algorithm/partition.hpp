@@ -31,9 +31,7 @@ struct Partition {
     int64_t const n = size_of(in);
     auto const input = argument("input", in);
     auto const output = argument("output", out, n);
-    call.require_size(input, 0);
-    call.require_size(output, n);
-    call.require_apart_or_in_place(output, input);
+    call.require_room_for_each(input, output);
     call.require_apart(total_argument(options...), input, output);
 
     auto&& context = context_of(where);

@@ -41,9 +41,7 @@ struct Scan {
     auto const check = [&] {
       auto const input = argument("input", in);
       auto const output = argument("output", out, n);
-      call.require_size(input, 0);
-      call.require_size(output, n);
-      call.require_apart_or_in_place(output, input);
+      call.require_room_for_each(input, output);
       call.require_apart(total_argument(options...), input, output);
     };
     auto const job = scan_job(n, reversed_if<reverse>(operands_of<T, Options...>(source_of(in)), n),

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <upsweep/algorithm/along.hpp>
-#include <upsweep/algorithm/parents.hpp>
+#include <upsweep/algorithm/by_parents.hpp>
 #include <upsweep/algorithm/reducers.hpp>
 
 namespace Upsweep {
@@ -77,10 +77,7 @@ struct SegmentedReduce {
     auto const job = reduction_job<ValueOf<Out>, true>(input.used, source_of(input.value),
                                                        sink_of(out), options...);
     if constexpr (SegmentedByParents<Options...>) {
-      Scratch<int64_t, Exec> const offsets(context, count + 1);
-      write_offsets<Options...>(call, context, groups, count, Contiguous<int64_t>{offsets.data()});
-      run_bounded<Options...>(context, job,
-                              Bounds<Contiguous<int64_t const>>{count, {offsets.data()}});
+      run_by_parents<Options...>(call, context, job, groups, count);
     } else {
       run_by_offsets<Options...>(call, context, job, groups);
     }

@@ -24,10 +24,8 @@ void scan_segments(char const* name, Where const& where, In const& in, Out const
   int64_t const n = size_of(in);
   auto const input = argument("input", in);
   auto const output = argument("output", out, n);
-  call.require_size(input, 0);
-  call.require_size(output, n);
+  call.require_room_for_each(input, output);
   auto const segments = segments_argument<Exec>(call, n, options...);
-  call.require_apart_or_in_place(output, input);
   call.require_apart(output, segments);
 
   auto const job = segmented_job(n, operands_of<T, Options...>(source_of(in)), sink_of(out),

@@ -152,6 +152,15 @@ class Call {
     same_items(in.value, out.value) ? require_apart(out) : require_apart(out, in);
   }
 
+  /// For a call that writes a result for each item, and `extra` more, perhaps in place.
+  template <class In, class Out>
+  void require_room_for_each(Argument<In> const& in, Argument<Out> const& out,
+                             int64_t extra = 0) const {
+    require_size(in, 0);
+    require_size(out, in.used + extra);
+    require_apart_or_in_place(out, in);
+  }
+
  private:
   char const* function_;
   bool profiled_;

@@ -1,0 +1,7 @@
+add_executable(test_mpi main.cpp scan.cpp)
+upsweep_configure(test_mpi)
+target_link_libraries(test_mpi PRIVATE GTest::gtest)
+target_include_directories(test_mpi PRIVATE ..)
+foreach(ranks 1 2 3 5)
+  upsweep_add_test(NAME mpi_${ranks} RANKS ${ranks} THREADS 2 COMMAND test_mpi)
+endforeach()
