@@ -105,7 +105,7 @@ void reduce_along(Where const& where, In const& in, Out const& out, Options cons
   using Exec = ExecOf<Where>;
   require_lines<Exec, In>();
   require_output_of_rank<Exec, Out, In::rank() - 1>();
-  Accepts<Along, OperatorKind, InitKind, Backward, Unchecked, UsePortable,
+  Accepts<Along, OperatorKind, InitKind, Backward, Reproducible, Unchecked, UsePortable,
           Label>::check<Options...>();
   using T = Accumulator<ValueOf<In>, ValueOf<Out>, Options...>;
 
@@ -121,7 +121,7 @@ void reduce_along(Where const& where, In const& in, Out const& out, Options cons
       context, axes, axes.forms_of<ValueOf<In> const>(in, has<Backward, Options...>), NoForms{},
       [&](auto const& source, Discard) {
         return segmented_job(size_of(in), operands_of<T, Options...>(source), Discard{},
-                             axes.sink_for_lines(out), operator_of<T>(options...),
+                             results_to<T>(axes.sink_for_lines(out)), operator_of<T>(options...),
                              seed_of<T, ValueOf<Out>, true>(options...), true);
       });
 }

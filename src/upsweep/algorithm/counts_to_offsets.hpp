@@ -34,11 +34,11 @@ struct CountsToOffsets {
       call.require_room_for_each(input, output, 1);
       call.require_apart(total_argument(options...), input, output);
     };
-    auto const out = sink_of(offsets);
+    auto const out = results_to<T>(sink_of(offsets));
     auto const job =
         scan_job(n, operands_of<T, Options...>(source_of(counts)), out, operator_of<T>(options...),
                  seed_of<T, ValueOf<Offsets>, true>(options...), false,
-                 WriteAt<decltype(sink_of(offsets))>{out, n});
+                 WriteAt<std::remove_const_t<decltype(out)>>{out, n});
     auto&& context = context_of(where);
     with_total<T>(
         context,

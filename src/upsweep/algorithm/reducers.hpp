@@ -79,8 +79,8 @@ auto reduction_job(int64_t n, Source const& in, Sums const& sums, Options const&
   } else {
     // A `total` is the count of segments, which must not widen their folds.
     using T = Accumulator<ValueOf<Source>, Result, OperatorOf<Options...>,
-                          OptionOf<InitKind, Options...>>;
-    return job(operands_of<T, Options...>(in), sums, operator_of<T>(options...),
+                          OptionOf<InitKind, Options...>, OptionOf<Reproducible, Options...>>;
+    return job(operands_of<T, Options...>(in), results_to<T>(sums), operator_of<T>(options...),
                seed_of<T, Result, MayBeEmpty>(options...));
   }
 }

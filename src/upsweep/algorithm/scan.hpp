@@ -44,11 +44,12 @@ struct Scan {
       call.require_room_for_each(input, output);
       call.require_apart(total_argument(options...), input, output);
     };
-    auto const job = scan_job(n, reversed_if<reverse>(operands_of<T, Options...>(source_of(in)), n),
-                              reversed_if<reverse>(sink_of(out), n), operator_of<T>(options...),
-                              n > 0 ? seed_of<T, ValueOf<Out>, needs_identity>(options...)
-                                    : seed_of<T, TotalOf<Options...>, needs_identity>(options...),
-                              Inclusive, NoTotal{});
+    auto const job =
+        scan_job(n, reversed_if<reverse>(operands_of<T, Options...>(source_of(in)), n),
+                 reversed_if<reverse>(results_to<T>(sink_of(out)), n), operator_of<T>(options...),
+                 n > 0 ? seed_of<T, ValueOf<Out>, needs_identity>(options...)
+                       : seed_of<T, TotalOf<Options...>, needs_identity>(options...),
+                 Inclusive, NoTotal{});
     auto&& context = context_of(where);
     with_total<T>(
         context,

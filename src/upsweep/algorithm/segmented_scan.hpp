@@ -28,8 +28,8 @@ void scan_segments(char const* name, Where const& where, In const& in, Out const
   auto const segments = segments_argument<Exec>(call, n, options...);
   call.require_apart(output, segments);
 
-  auto const job = segmented_job(n, operands_of<T, Options...>(source_of(in)), sink_of(out),
-                                 Discard{}, operator_of<T>(options...),
+  auto const job = segmented_job(n, operands_of<T, Options...>(source_of(in)),
+                                 results_to<T>(sink_of(out)), Discard{}, operator_of<T>(options...),
                                  seed_of<T, ValueOf<Out>, !Inclusive>(options...), Inclusive);
   auto&& context = context_of(where);
   if constexpr (SegmentedByOffsets<Options...>) {

@@ -5,6 +5,7 @@
 
 #include <concepts>
 #include <limits>
+#include <upsweep/core/binned.hpp>
 #include <upsweep/core/sequences.hpp>
 
 namespace Upsweep::Impl {
@@ -52,10 +53,27 @@ struct AccumulatorFor {
       "output, init and total one signedness, as with init(0U), or widen one to a signed type");
 };
 
+/// Whether the grouping of the operands can change a result.
+template <class T, class Op>
+inline constexpr bool rounds =
+    !std::is_integral_v<T> && !AnyBinned<T> && !OneOf<Op, Min, Max, All, Any, First, Last>;
+
+template <bool Wanted, class Op, class T>
+struct OrderFree : std::type_identity<T> {
+  static_assert(!Wanted || !rounds<T, Op>,
+                "Upsweep: reproducible works for Sum of float and double, and for what is exact "
+                "anyway: integers, Min, Max, All, Any, First and Last");
+};
+
+template <OneOf<float, double> T>
+struct OrderFree<true, Sum, T> : std::type_identity<Binned<T>> {};
+
 /// The type in which a call combines items of type `In` into results of type `Out` (or void).
 template <class In, class Out, class... Options>
-using Accumulator = typename AccumulatorFor<OperatorOf<Options...>, In, Out, TotalOf<Options...>,
-                                            ValueOf<OptionOf<InitKind, Options...>>>::type;
+using Accumulator = typename OrderFree<
+    has<Reproducible, Options...>, OperatorOf<Options...>,
+    typename AccumulatorFor<OperatorOf<Options...>, In, Out, TotalOf<Options...>,
+                            ValueOf<OptionOf<InitKind, Options...>>>::type>::type;
 
 template <class T, class Op, class Item>
 KOKKOS_FORCEINLINE_FUNCTION T to_operand(Item const& item) {
@@ -87,6 +105,34 @@ KOKKOS_FUNCTION auto operands_of(Source const& source) {
   }
 }
 
+template <class Out>
+struct Rounded {
+  using value_type = void;
+  Out out;
+
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i, Binned<Real> const& sum) const {
+    out(i, sum.rounded());
+  }
+
+  /// For kernels that round by themselves.
+  template <std::floating_point Real>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i, Real sum) const {
+    out(i, sum);
+  }
+};
+
+/// A sink that takes a kernel's folds. A View converts them by itself; a user's function must not
+/// see a `Binned`.
+template <class T, class Out>
+KOKKOS_FUNCTION auto results_to(Out const& out) {
+  if constexpr (AnyBinned<T> && is_sink<Out>) {
+    return Rounded<Out>{out};
+  } else {
+    return out;
+  }
+}
+
 /// The operator for a kernel, which walks its input from the end when the call is `backward`.
 template <class T, class... Options>
 KOKKOS_FUNCTION auto operator_of(Options const&... options) {
@@ -98,7 +144,7 @@ KOKKOS_FUNCTION auto operator_of(Options const&... options) {
       return Op(Impl::get<OperatorKind>(options..., Sum{}));
     }
   }();
-  if constexpr (has<Backward, Options...> && !Commutes<Op, T>) {
+  if constexpr (has<Backward, Options...> && !Commutes<Op, ResultOf<T>>) {
     return Swapped<std::remove_const_t<decltype(forward)>>{forward};
   } else {
     return forward;

@@ -11,6 +11,7 @@ struct InitKind {};
 struct TotalKind {};
 struct Backward {};
 struct UsePortable {};
+struct Reproducible {};
 
 struct Label {
   std::string name;
@@ -44,7 +45,12 @@ template <class... Kinds>
 struct Accepts {
   template <class... Options>
   KOKKOS_FUNCTION static constexpr void check() {
-    constexpr int known = (0 + ... + count_of<Kinds, Options...>);
+    // Each call from the host that folds to a total takes `reproducible`, whether it lists it or
+    // not.
+    constexpr bool folds = has<OperatorKind, Kinds...> && has<TotalKind, Kinds...> &&
+                           has<Label, Kinds...> && !has<Reproducible, Kinds...>;
+    constexpr int known =
+        (int(folds && has<Reproducible, Options...>) + ... + count_of<Kinds, Options...>);
     static_assert(known == sizeof...(Options),
                   "Upsweep: this call does not take one of these options. An operator goes in "
                   "op(f), an initial value in init(v) and a result in total(x)");
@@ -114,6 +120,9 @@ inline Impl::Label label(std::string name) { return {std::move(name)}; }
 
 /// Suffix scan: `out[i] = in[i] op in[i + 1] op ...`
 inline constexpr Impl::Backward backward{};
+
+/// Sums of `float` and `double` get the same bits on every backend, and however they are divided.
+inline constexpr Impl::Reproducible reproducible{};
 
 /// Use the pure Kokkos kernels, as on a backend that has no tuned ones.
 inline constexpr Impl::UsePortable portable{};

@@ -2,6 +2,7 @@
 
 // Getting one value, a total or a count, from a kernel to where the caller wants it.
 
+#include <upsweep/core/binned.hpp>
 #include <upsweep/core/options.hpp>
 #include <upsweep/core/scratch.hpp>
 
@@ -71,7 +72,7 @@ auto with_result(Context<Exec>& context, Work const& work, Options const&... opt
   if constexpr (has<TotalKind, Options...>) {
     with_total<T>(context, work, options...);
   } else {
-    return await_value<T>(context, work);
+    return await_value<ResultOf<T>>(context, work);
   }
 }
 

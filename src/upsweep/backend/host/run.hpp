@@ -13,11 +13,6 @@ namespace Upsweep::Impl {
 template <class T, class Op>
 inline constexpr int64_t block_items = Vectorises<Op, T> ? 1024 / sizeof(T) : 64;
 
-/// Whether the grouping of the operands can change a result.
-template <class T, class Op>
-inline constexpr bool rounds =
-    !std::is_integral_v<T> && !OneOf<Op, Min, Max, All, Any, First, Last>;
-
 template <class In, class Op>
 auto fold_block(In const& in, int64_t first, int64_t count, Op const& op) {
   using T = ValueOf<In>;
