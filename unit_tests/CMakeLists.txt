@@ -32,6 +32,8 @@ upsweep_test_topic(
 upsweep_test_topic(segmented algorithm/segmented_shapes.cpp algorithm/segmented_contract.cpp)
 upsweep_test_topic(along algorithm/along.cpp)
 upsweep_test_topic(select algorithm/select.cpp algorithm/runs.cpp)
+upsweep_test_topic(sort algorithm/sort.cpp algorithm/merge.cpp algorithm/gather.cpp)
+upsweep_test_topic(one_to_many container/group_by_key.cpp container/one_to_many.cpp)
 add_subdirectory(team)
 
 if(Upsweep_ENABLE_MPI)

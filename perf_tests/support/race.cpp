@@ -10,13 +10,17 @@ void Race::enter(std::string name, std::function<void()> call, Target target) {
   entrants_.push_back({std::move(name), std::move(call), target});
 }
 
+void Race::enter_unverified(std::string name, std::function<void()> call, Target target) {
+  entrants_.push_back({std::move(name), std::move(call), target, false});
+}
+
 void Race::enter_copy(int64_t bytes, Target target) {
   int64_t const n = bytes / 2 / int64_t(sizeof(int));
   Vector<int> const from("from", n);
   Vector<int> const to("to", n);
   Kokkos::deep_copy(from, 0x12345678);
   auto const add = [&](std::function<void()> copy) {
-    entrants_.push_back({"copy", std::move(copy), target, false});
+    enter_unverified("copy", std::move(copy), target);
   };
   add([=] { Kokkos::deep_copy(Exec(), to, from); });
   if constexpr (!on_gpu) {
@@ -35,6 +39,8 @@ void Race::enter_copy(int64_t bytes, Target target) {
 
 double Race::time(Entrant const& entrant) const {
   Exec const exec;
+  prepare();
+  exec.fence();
   largest(0);
   auto const start = std::chrono::steady_clock::now();
   entrant.call();

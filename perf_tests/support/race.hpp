@@ -36,12 +36,18 @@ class Race {
   /// The first entrant is Upsweep. Of entrants that share a name, the fastest counts.
   void enter(std::string name, std::function<void()> call, Target target = {});
 
+  /// For a yardstick that does other work than the case.
+  void enter_unverified(std::string name, std::function<void()> call, Target target = {});
+
   /// Enters a copy that moves `bytes` in all: half read, half written.
   void enter_copy(int64_t bytes, Target target = {});
 
   /// Calls `verify` after one call of each entrant, and then times them. `verify` also spoils the
   /// output, so that the next entrant has to write it.
   void run(std::function<bool()> const& verify);
+
+  /// Runs before each call, and is not timed: for calls that use up their input.
+  std::function<void()> prepare = [] {};
 
   /// Over MPI, the largest of all ranks' values, which is also a barrier.
   std::function<double(double)> largest = [](double x) { return x; };

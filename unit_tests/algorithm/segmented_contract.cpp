@@ -137,7 +137,11 @@ TEST(Groups, BadParentsAreNamed) {
   };
   EXPECT_TRUE(throws(sum({0, 4, 9}, 4), {"parents \"p\"", "4 at index 1", "is 3"}));
   EXPECT_TRUE(throws(sum({0, 1, -1}, 4), {"-1 at index 2"}));
-  EXPECT_TRUE(throws(sum({0, 2, 1}, 4), {"1 at index 2", "not decrease"}));
+  EXPECT_TRUE(throws(
+      [&] {
+        parents_to_offsets(Exec(), to_device<int>({0, 2, 1}), 3, out);
+      },
+      {"1 at index 2", "not decrease"}));
   EXPECT_TRUE(throws(sum({0, 0, 0}, 0), {"index 0"}));
   EXPECT_TRUE(throws(sum({0, 0, 0}, -1), {"negative"}));
   EXPECT_TRUE(throws(sum({0, 0, 0, 0}, 4), {"3 items", "has 4"}));

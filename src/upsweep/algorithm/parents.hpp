@@ -3,53 +3,21 @@
 // Conversions between the two descriptions of sorted groups: offsets, and each item's parent.
 
 #include <upsweep/algorithm/expand.hpp>
+#include <upsweep/backend/portable/offsets.hpp>
 
 namespace Upsweep {
 namespace Impl {
 
-/// Each item writes the offsets of the groups from its predecessor's up to its own. Since many
-/// groups in a row may be empty, it skips whole chunks of them, and further calls take one each.
-template <class Parents, class Offsets>
-struct WriteOffsets {
-  static constexpr int64_t chunk = 32;
-  Parents parents;
-  int64_t n;
-  int64_t groups;
+/// The lengths of the segments between offsets.
+template <class Offsets>
+struct Lengths {
+  using value_type = int64_t;
   Offsets offsets;
 
-  int64_t calls() const { return n + 1 + (groups + 1) / chunk; }
-
-  KOKKOS_FUNCTION int64_t parent(int64_t i) const { return i < n ? int64_t(parents(i)) : groups; }
-
-  KOKKOS_FUNCTION void fill(int64_t begin, int64_t end, int64_t offset) const {
-    for (int64_t g = begin; g < end; ++g) offsets(g, offset);
-  }
-
-  KOKKOS_FUNCTION void operator()(int64_t k) const {
-    if (k <= n) {
-      int64_t const begin = k > 0 ? parent(k - 1) + 1 : 0;
-      int64_t const end = parent(k) + 1;
-      if (begin == end) return;
-      int64_t const skip_from = Kokkos::min(ceil_div(begin, chunk) * chunk, end);
-      fill(begin, skip_from, k);
-      fill(Kokkos::max(end / chunk * chunk, skip_from), end, k);
-    } else {
-      int64_t const begin = (k - n - 1) * chunk;
-      int64_t const i = partition_point(0, n, [&](int64_t j) { return parent(j) < begin; });
-      if (parent(i) >= begin + chunk - 1) fill(begin, begin + chunk, i);
-    }
+  KOKKOS_FORCEINLINE_FUNCTION int64_t operator()(int64_t s) const {
+    return static_cast<int64_t>(offsets(s + 1)) - static_cast<int64_t>(offsets(s));
   }
 };
-
-/// Checks `parents`, which waits, and writes their `groups + 1` offsets.
-template <class... Options, class Exec, class In, class Offsets>
-void write_offsets(Call const& call, Context<Exec>& context, Argument<In> const& parents,
-                   int64_t groups, Offsets const& offsets) {
-  require_valid<Options...>(call, context, parents, {.highest = groups - 1, .sorted = true});
-  WriteOffsets<decltype(source_of(parents.value)), Offsets> const write{
-      source_of(parents.value), parents.used, groups, offsets};
-  for_each_index("Upsweep::offsets from parents", context.exec(), write.calls(), write);
-}
 
 inline void require_groups(Call const& call, int64_t groups) {
   if (groups < 0) call.fail("the number of groups is negative: ", groups);
@@ -74,20 +42,19 @@ struct ParentsToOffsets {
     call.require_range(output, input.used);
     call.require_apart(output, input);
     auto&& context = context_of(where);
-    write_offsets<Options...>(call, context, input, groups, sink_of(offsets));
+    require_valid<Options...>(call, context, input, {.highest = groups - 1, .sorted = true});
+    offsets_kernel(context.exec(), input.used, source_of(parents), groups, sink_of(offsets));
   }
 };
 
-/// The counts, the `emit` and the total with which `expand` writes parents.
+/// The `emit` and the total with which `expand` writes parents.
 template <class Offsets, class Parents, class Total>
 struct ParentWriter {
-  using value_type = int64_t;
   Offsets offsets;
   Parents parents;
   Total total;
 
   KOKKOS_FUNCTION int64_t offset(int64_t s) const { return static_cast<int64_t>(offsets(s)); }
-  KOKKOS_FUNCTION int64_t operator()(int64_t s) const { return offset(s + 1) - offset(s); }
   KOKKOS_FUNCTION void operator()(int64_t s, int64_t k, int64_t) const {
     parents(offset(s) + k, s);
   }
@@ -97,6 +64,16 @@ struct ParentWriter {
     KOKKOS_FUNCTION void operator()(int64_t items) const { writer.total(writer.offset(0) + items); }
   };
 };
+
+/// Writes the parents of the items of `count` segments, whose offsets are valid.
+template <class... Options, class Exec, class Offsets, class Parents, class Total>
+void write_parents(Context<Exec>& context, int64_t count, Offsets const& offsets,
+                   Parents const& parents, Total const& total) {
+  using Writer = ParentWriter<Offsets, Parents, Total>;
+  Writer const writer{offsets, parents, total};
+  run_expand<false, Options...>(context, count, Lengths<Offsets>{offsets}, writer,
+                                typename Writer::End{writer}, nullptr);
+}
 
 struct OffsetsToParents {
   template <FromHost Where, class Offsets, class Parents, class... Options>
@@ -117,11 +94,8 @@ struct OffsetsToParents {
     auto&& context = context_of(where);
     require_valid<Options...>(call, context, input, {.highest = INT64_MAX, .sorted = true});
     auto const work = [&](auto total) {
-      using Writer = ParentWriter<decltype(source_of(offsets)), decltype(capped_sink_of(parents)),
-                                  decltype(total)>;
-      Writer const writer{source_of(offsets), capped_sink_of(parents), total};
-      run_expand<false, Options...>(context, input.used - 1, writer, writer,
-                                    typename Writer::End{writer}, nullptr);
+      write_parents<Options...>(context, input.used - 1, source_of(offsets),
+                                capped_sink_of(parents), total);
     };
     return with_count(context, work, options...);
   }

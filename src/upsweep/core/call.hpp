@@ -72,6 +72,16 @@ bool same_items([[maybe_unused]] A const& a, [[maybe_unused]] B const& b) {
   }
 }
 
+/// Whether an index or count as large as `largest` survives being written as a `T`.
+template <class T>
+bool holds_up_to([[maybe_unused]] int64_t largest) {
+  if constexpr (std::is_integral_v<T>) {
+    return largest <= 0 || std::uint64_t(largest) <= std::uint64_t(std::numeric_limits<T>::max());
+  } else {
+    return true;
+  }
+}
+
 /// One public call: its profiling region, and the checks of its arguments, which throw in its name.
 class Call {
  public:
@@ -112,12 +122,9 @@ class Call {
 
   /// An output of indices or counts must hold the largest.
   template <class Out>
-  void require_range(Argument<Out> const& out, [[maybe_unused]] int64_t largest) const {
-    if constexpr (std::is_integral_v<ValueOf<Out>>) {
-      constexpr std::uint64_t highest = std::numeric_limits<ValueOf<Out>>::max();
-      if (largest <= 0 || std::uint64_t(largest) <= highest) return;
-      fail("the items of ", out.name(), " are too narrow for ", largest);
-    }
+  void require_range(Argument<Out> const& out, int64_t largest) const {
+    if (holds_up_to<ValueOf<Out>>(largest)) return;
+    fail("the items of ", out.name(), " are too narrow for ", largest);
   }
 
   /// `written` shares no item with itself or with any of `others`.

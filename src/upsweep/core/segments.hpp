@@ -107,7 +107,7 @@ KOKKOS_FUNCTION Impl::ByKeys<In> by_keys(In const& keys) {
   return {{}, keys};
 }
 
-/// For reductions: item `i` belongs to group `parents[i]`, of `groups`. Parents must not decrease.
+/// For reductions: item `i` belongs to group `parents[i]`, of `groups`, in any order.
 template <class In>
 Impl::ByParents<In> by_parents(In const& parents, std::int64_t groups) {
   return {{}, parents, groups};

@@ -19,22 +19,28 @@ inline cudaStream_t stream_of(Kokkos::Cuda const& exec) {
   return exec.cuda_stream();
 }
 
-/// Queues a kernel, and shows it to Kokkos Tools.
-template <class... Parameters>
-void launch(char const* label, Kokkos::Cuda const& exec, void (*kernel)(Parameters...),
-            int64_t blocks, std::type_identity_t<Parameters> const&... arguments) {
+/// Shows Kokkos Tools the work that `queue()` queues, and checks the status that it returns.
+template <class Queue>
+void run_labelled(char const* label, Kokkos::Cuda const& exec, Queue const& queue) {
   bool const profiled = Kokkos::Tools::profileLibraryLoaded();
   std::uint64_t id = 0;
-  if (blocks > INT32_MAX) fail("cuda", label, " needs too many blocks: ", blocks);
   if (profiled) {
     Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(exec), &id);
   }
-  void* pointers[] = {const_cast<void*>(static_cast<void const*>(&arguments))...};
-  cudaError_t const status =
-      cudaLaunchKernel(reinterpret_cast<void const*>(kernel), static_cast<unsigned>(blocks),
-                       CudaTuning::threads, pointers, 0, stream_of(exec));
+  cudaError_t const status = queue();
   if (profiled) Kokkos::Tools::endParallelFor(id);
   check_cuda(status, label);
+}
+
+template <class... Parameters>
+void launch(char const* label, Kokkos::Cuda const& exec, void (*kernel)(Parameters...),
+            int64_t blocks, std::type_identity_t<Parameters> const&... arguments) {
+  if (blocks > INT32_MAX) fail("cuda", label, " needs too many blocks: ", blocks);
+  void* pointers[] = {const_cast<void*>(static_cast<void const*>(&arguments))...};
+  run_labelled(label, exec, [&] {
+    return cudaLaunchKernel(reinterpret_cast<void const*>(kernel), static_cast<unsigned>(blocks),
+                            CudaTuning::threads, pointers, 0, stream_of(exec));
+  });
 }
 
 }  // namespace Upsweep::Impl

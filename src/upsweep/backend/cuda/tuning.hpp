@@ -26,6 +26,11 @@ struct CudaTuning {
   /// Counts for each warp of `expand`, and the warps that it starts however few there are.
   static constexpr int expand_items = 2048;
   static constexpr int expand_min_warps = 4096;
+  /// A block of a radix pass takes so many items, and so many blocks share a multiprocessor.
+  static constexpr int digit_chunk_items = 16384;
+  static constexpr int digit_blocks = 3;
+  /// Of keys wider than 4 bytes, for each thread of a merge.
+  static constexpr int merge_bytes = 80;
   /// On a full GPU, polling for a post that cannot have come yet only delays it.
   static constexpr unsigned first_poll_ns = 1000;
   static constexpr unsigned poll_interval_ns = 30;

@@ -27,10 +27,19 @@ template <class Source>
     prefetch(in.source, first, count);
   } else if constexpr (requires { in.last; }) {
     prefetch(in.sequence, in.last + 1 - first - count, count);
+  } else if constexpr (requires { in.capacity; }) {
+    prefetch(in.sequence, first, count);
   } else if constexpr (requires { in.second; }) {
     prefetch(in.first, first, count);
     prefetch(in.second, first, count);
   }
+}
+
+/// For one of many places that are each written in order: asks for the next cache line.
+[[gnu::always_inline]] inline void prefetch_for_write(void const* place) {
+  auto const next = reinterpret_cast<std::uintptr_t>(place) + HostTuning::cache_line;
+  __builtin_prefetch(reinterpret_cast<void const*>(next), 1,
+                     2);  // NOLINT(performance-no-int-to-ptr)
 }
 
 }  // namespace Upsweep::Impl

@@ -49,6 +49,13 @@ void run_workers(char const* label, Exec const& exec, int workers, Work const& w
                  ErasedWork{&work, [](void const* p) { (*static_cast<Work const*>(p))(); }});
 }
 
+/// Runs `work(part)` for each of `parts`, which may each get a thread.
+template <class Exec, class Work>
+void run_parts(char const* label, Exec const& exec, int parts, Work const& work) {
+  std::atomic<int> next = 0;
+  run_workers(label, exec, parts, [&] { work(next++); });
+}
+
 /// Runs `task(t)` for each `t` below `tasks`. A task should be about a tile's work.
 template <class Exec, class Task>
 void run_tasks(char const* label, Exec const& exec, int64_t tasks, Task const& task) {

@@ -21,6 +21,12 @@ struct HostTuning {
   /// Fewer columns are scanned one by one, and more side by side, so many bytes of a row at a time.
   static constexpr int min_wide_columns = 16;
   static constexpr int row_block_bytes = 8 << 10;
+  /// A bucket of a radix sort is moved between two arrays of this size, both in L2.
+  static constexpr int sort_bytes = 128 << 10;
+  static constexpr int sort_digit_bits = 11;
+  static constexpr int insertion_items = 24;
+  /// How many items ahead a thread prefetches where it will write at random.
+  static constexpr int scatter_ahead = 16;
 
 #if defined(__AVX512F__)
   static constexpr int vector_bytes = 64;

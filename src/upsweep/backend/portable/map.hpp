@@ -55,6 +55,12 @@ void map_kernel(Backend, Context<Exec>& context, Job const& job) {
   for_each_index("Upsweep::portable::map", context.exec(), threads, Batch{job});
 }
 
+/// Queues a copy of `n` items.
+template <class Backend, class Exec, class In, class Out>
+void copy(Backend backend, Context<Exec>& context, int64_t n, In const& in, Out const& out) {
+  if (n > 0) map_kernel(backend, context, MapJob<In, Out>{0, n, in, out});
+}
+
 /// A source that stays as it is: if its View will be `overwritten`, a copy in scratch.
 template <class Exec, class In>
 class StableSource {
@@ -66,7 +72,7 @@ class StableSource {
       : copy_(context, overwritten ? n : 0), source_(in) {
     if constexpr (OneOf<In, Contiguous<T const>, Strided<T const>>) {
       if (!overwritten) return;
-      map_kernel(backend, context, MapJob<In, Contiguous<T>>{0, n, in, {copy_.data()}});
+      copy(backend, context, n, in, Contiguous<T>{copy_.data()});
       source_.data = copy_.data();
       if constexpr (requires { in.stride; }) source_.stride = 1;
     }

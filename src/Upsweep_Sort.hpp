@@ -1,0 +1,6 @@
+#pragma once
+
+#include <upsweep/algorithm/gather.hpp>
+#include <upsweep/algorithm/merge.hpp>
+#include <upsweep/algorithm/search.hpp>
+#include <upsweep/algorithm/sort.hpp>

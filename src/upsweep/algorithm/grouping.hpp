@@ -1,0 +1,24 @@
+#pragma once
+
+// What the calls that bring together items with the same key share.
+
+#include <upsweep/algorithm/faults.hpp>
+#include <upsweep/backend/group.hpp>
+
+namespace Upsweep::Impl {
+
+/// Runs a `GroupJob` of any size, by the method that suits what is known of its keys.
+template <class... Options, class Exec, class Job>
+void run_grouping(Context<Exec>& context, Job const& job, Finding keys) {
+  constexpr auto backend = pick_backend<Exec, 0, Options...>();
+  if (job.n == 0 || job.rows == 0) {
+    copy(backend, context, job.rows + 1, Multiples<int64_t>{0}, job.offsets);
+  } else if (keys == Finding::sorted) {
+    offsets_kernel(context.exec(), job.n, job.keys, job.rows, job.offsets);
+    if constexpr (Job::fills) copy(backend, context, job.n, job.values, job.content);
+  } else {
+    group_kernel(backend, context, job);
+  }
+}
+
+}  // namespace Upsweep::Impl

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <upsweep/algorithm/function.hpp>
+#include <upsweep/backend/map.hpp>
+#include <upsweep/core/order.hpp>
+
+namespace Upsweep {
+namespace Impl {
+
+/// How many of `n` sorted keys go before `query`; if `Upper`, or tie with it.
+template <bool Upper, class Keys, class Query, class Order>
+KOKKOS_FORCEINLINE_FUNCTION int64_t bound_of(Keys const& keys, int64_t n, Query const& query,
+                                             Order const& order) {
+  auto const is_before = [&](int64_t i) {
+    if constexpr (Upper) {
+      return !order(query, keys(i));
+    } else {
+      return order(keys(i), query);
+    }
+  };
+  // The steps depend only on `n`, so a processor can overlap the searches of several queries.
+  int64_t first = 0;
+  for (; n > 1; n -= n / 2) first += is_before(first + n / 2 - 1) ? n / 2 : 0;
+  return first + (n > 0 && is_before(first) ? 1 : 0);
+}
+
+template <bool Upper, class Keys, class Queries, class Order>
+struct Searches {
+  using value_type = int64_t;
+  int64_t n;
+  Keys keys;
+  Queries queries;
+  Order order;
+
+  KOKKOS_FUNCTION int64_t operator()(int64_t q) const {
+    return bound_of<Upper>(keys, n, queries(q), order);
+  }
+};
+
+template <bool Upper>
+struct Search {
+  template <FromHost Where, class Keys, class Queries, class Out, class... Options>
+  void operator()(Where const& where, Keys const& keys, Queries const& queries, Out const& out,
+                  Options const&... options) const {
+    using Exec = ExecOf<Where>;
+    require_one_device<Where>();
+    require_input<Exec, Keys>();
+    require_input<Exec, Queries>();
+    require_output<Exec, Out>();
+    Accepts<Descending, Bits, CompareKind, UsePortable, Label>::check<Options...>();
+
+    Call const call(Upper ? "upper_bound" : "lower_bound", options...);
+    auto const sorted = argument("keys", keys);
+    auto const input = argument("queries", queries);
+    auto const output = argument("output", out, input.used);
+    call.require_size(sorted, 0);
+    call.require_room_for_each(input, output);
+    call.require_range(output, sorted.used);
+    call.require_apart(output, sorted);
+    auto order = order_of<ValueOf<Keys>, ValueOf<Queries>>(call, options...);
+    Searches<Upper, decltype(source_of(keys)), decltype(source_of(queries)), decltype(order)> const
+        searches{sorted.used, source_of(keys), source_of(queries), order};
+    auto&& context = context_of(where);
+    copy(pick_backend<Exec, 0, Options...>(), context, input.used, searches, sink_of(out));
+  }
+};
+
+}  // namespace Impl
+
+/// `lower_bound(where, keys, queries, out, options...)`: `out[q]` is how many of the sorted keys go
+/// before `queries[q]`. `out` may be exactly `queries`.
+UPSWEEP_IMPL_FUNCTION<Impl::Search<false>> lower_bound{};
+
+/// `upper_bound(where, keys, queries, out, options...)`: the same, with the keys that tie.
+UPSWEEP_IMPL_FUNCTION<Impl::Search<true>> upper_bound{};
+
+}  // namespace Upsweep

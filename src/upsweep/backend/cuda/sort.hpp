@@ -1,0 +1,95 @@
+#pragma once
+
+// CUB's sorts. They see plain bytes where they can, so that fewer of them are compiled.
+
+#include <cub/device/device_merge_sort.cuh>
+#include <cub/device/device_radix_sort.cuh>
+#include <upsweep/backend/cuda/launch.hpp>
+#include <upsweep/backend/portable/sort.hpp>
+
+namespace Upsweep::Impl {
+
+template <std::size_t Size, std::size_t Alignment>
+struct alignas(Alignment) Bytes {
+  unsigned char bytes[Size];
+};
+
+template <class T>
+using OpaqueOf = std::conditional_t<sizeof(T) == alignof(T) && sizeof(T) <= 8, BitsOf<T>,
+                                    Bytes<sizeof(T), alignof(T)>>;
+
+template <class T>
+OpaqueOf<T>* opaque(Contiguous<T> const& items) {
+  return reinterpret_cast<OpaqueOf<T>*>(items.data);
+}
+
+/// Runs `call(scratch, bytes, stream)`, a device-wide call of CUB.
+template <class CubCall>
+void run_cub(char const* label, Context<Kokkos::Cuda>& context, CubCall const& call) {
+  cudaStream_t const stream = stream_of(context.exec());
+  std::size_t bytes = 0;
+  check_cuda(call(nullptr, bytes, stream), label);
+  Scratch<std::byte, Kokkos::Cuda> const scratch(context, bytes + 1);  // null would mean "ask"
+  run_labelled(label, context.exec(), [&] { return call(scratch.data(), bytes, stream); });
+}
+
+/// CUB does not know Kokkos's half types, and gives some bits of a zero other values.
+template <class Job>
+concept CubRadixJob =
+    RadixJob<Job> && !Half<typename Job::Key> && !(Job::Order::floating && Job::Order::masked);
+
+template <CubRadixJob Job>
+void sort_kernel(CudaBackend backend, Context<Kokkos::Cuda>& context, Job const& job) {
+  using Key = typename Job::Key;
+  using CubKey =
+      std::conditional_t<Job::Order::floating, Key,
+                         std::conditional_t<std::is_signed_v<Underlying<Key>>,
+                                            std::make_signed_t<BitsOf<Key>>, BitsOf<Key>>>;
+  using Sort = cub::DeviceRadixSort;
+  SpareEntries<Key, typename Job::Value, Kokkos::Cuda> const spare(context, job.n);
+  cub::DoubleBuffer keys(reinterpret_cast<CubKey*>(job.entries.keys.data),
+                         reinterpret_cast<CubKey*>(spare.arrays().keys.data));
+  Bits const bits = job.order.bits;
+  run_cub("Upsweep::cuda::radix sort", context, [&](void* scratch, auto& bytes, auto stream) {
+    if constexpr (Job::Arrays::has_values) {
+      cub::DoubleBuffer values(opaque(job.entries.values), opaque(spare.arrays().values));
+      if constexpr (Job::Order::descends) {
+        return Sort::SortPairsDescending(scratch, bytes, keys, values, job.n, bits.begin, bits.end,
+                                         stream);
+      } else {
+        return Sort::SortPairs(scratch, bytes, keys, values, job.n, bits.begin, bits.end, stream);
+      }
+    } else if constexpr (Job::Order::descends) {
+      return Sort::SortKeysDescending(scratch, bytes, keys, job.n, bits.begin, bits.end, stream);
+    } else {
+      return Sort::SortKeys(scratch, bytes, keys, job.n, bits.begin, bits.end, stream);
+    }
+  });
+  if (keys.selector != 0) copy_back(backend, context, job, spare.arrays());
+}
+
+template <class Key, class Order>
+struct OpaqueOrder {
+  Order order;
+
+  __device__ bool operator()(OpaqueOf<Key> const& a, OpaqueOf<Key> const& b) const {
+    return order(__builtin_bit_cast(Key, a), __builtin_bit_cast(Key, b));
+  }
+};
+
+template <class Job>
+requires(!RadixJob<Job>) void sort_kernel(CudaBackend, Context<Kokkos::Cuda>& context,
+                                          Job const& job) {
+  OpaqueOrder<typename Job::Key, typename Job::Order> const order{job.order};
+  auto* const keys = opaque(job.entries.keys);
+  run_cub("Upsweep::cuda::merge sort", context, [&](void* scratch, auto& bytes, auto stream) {
+    if constexpr (Job::Arrays::has_values) {
+      return cub::DeviceMergeSort::StableSortPairs(scratch, bytes, keys, opaque(job.entries.values),
+                                                   job.n, order, stream);
+    } else {
+      return cub::DeviceMergeSort::StableSortKeys(scratch, bytes, keys, job.n, order, stream);
+    }
+  });
+}
+
+}  // namespace Upsweep::Impl

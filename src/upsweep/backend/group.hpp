@@ -1,0 +1,12 @@
+#pragma once
+
+// Every backend's `group_kernel(backend, context, GroupJob)`.
+
+#include <upsweep/backend/host/group.hpp>
+#include <upsweep/backend/map.hpp>
+#include <upsweep/backend/portable/group.hpp>
+#include <upsweep/backend/scan.hpp>
+
+#ifdef KOKKOS_ENABLE_CUDA
+#include <upsweep/backend/cuda/distribute.hpp>
+#endif

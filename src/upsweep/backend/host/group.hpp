@@ -1,0 +1,138 @@
+#pragma once
+
+// A counting sort in which each part of the input has counters of its own, for only the rows
+// between its lowest and highest key. So keys that are nearly in order take few.
+
+#include <upsweep/backend/host/prefetch.hpp>
+#include <upsweep/backend/host/scan.hpp>
+#include <upsweep/backend/jobs/group.hpp>
+#include <upsweep/core/indexed.hpp>
+
+namespace Upsweep::Impl {
+
+/// The counters of one part, for `size` rows from `low` on.
+template <class Counter>
+struct RowWindow {
+  std::uint64_t low, size;
+  Counter* counters;
+
+  Counter* find(std::uint64_t row) const {
+    return row - low < size ? counters + (row - low) : nullptr;
+  }
+};
+
+/// The source and the sink of the scan that turns counts into positions.
+template <class Counter, class Offsets>
+struct RowTotals {
+  using value_type = int64_t;
+  RowWindow<Counter> const* windows;
+  int parts;
+  Offsets offsets;
+
+  int64_t operator()(int64_t row) const {
+    int64_t sum = 0;
+    for (int part = 0; part < parts; ++part) {
+      if (Counter const* const counter = windows[part].find(row)) sum += *counter;
+    }
+    return sum;
+  }
+
+  void operator()(int64_t row, int64_t start) const {
+    offsets(row, start);
+    for (int part = 0; part < parts; ++part) {
+      if (Counter* const counter = windows[part].find(row))
+        start += std::exchange(*counter, Counter(start));
+    }
+  }
+};
+
+template <class Counter, class Job>
+RowWindow<Counter> window_of(Job const job, int64_t begin, int64_t end) {
+  using Row = typename Job::Row;
+  Row const last = job.last_row();
+  Row low = last;
+  Row high = 0;
+  for (int64_t i = begin; i < end; ++i) {
+    auto const row = static_cast<Row>(job.keys(i));
+    low = std::min(low, row);
+    high = std::max(high, Row(row & -Row(row <= last)));
+  }
+  return {low, low <= high ? std::uint64_t(high - low) + 1 : 0, nullptr};
+}
+
+template <bool Places, class Job, class Counter>
+void walk_part(Job const job, RowWindow<Counter> const window, int64_t begin, int64_t end) {
+  auto const counter_of = [&](int64_t i) { return window.find(std::uint64_t(job.keys(i))); };
+  auto const visit = [&](int64_t i) {
+    Counter* const counter = counter_of(i);
+    if (counter == nullptr) return;
+    [[maybe_unused]] int64_t const position = (*counter)++;
+    if constexpr (Places) job.content(position, job.values(i));
+  };
+  // Counters that outgrow the cache are fetched ahead, and then the places that they point to.
+  constexpr int ahead = HostTuning::scatter_ahead;
+  bool const is_large = window.size > HostTuning::tile_items<Counter>;
+  for (; begin + 2 * ahead < end; ++begin) {
+    if (is_large) __builtin_prefetch(counter_of(begin + 2 * ahead));
+    if constexpr (Places) {
+      if (Counter const* const counter = counter_of(begin + ahead)) {
+        prefetch(job.content, *counter + (is_large ? 0 : ahead), 1);
+      }
+    }
+    visit(begin);
+  }
+  for (; begin < end; ++begin) visit(begin);
+}
+
+template <class Counter, class Exec, class Job>
+void group_by_counting(Context<Exec>& context, Job const& job) {
+  int parts = workers_for(context.exec(), job.n / HostTuning::tile_items<int>);
+  Scratch<RowWindow<Counter>, Exec> const scratch(context, parts);
+  RowWindow<Counter>* const windows = scratch.data();
+  auto const in_parts = [&](auto const& work) {
+    run_parts("Upsweep::host::group", context.exec(), parts, [&](int part) {
+      work(windows[part], job.n * part / parts, job.n * (part + 1) / parts);
+    });
+  };
+  // Whole cache lines keep the parts' counters apart.
+  auto const room = [](auto const& window) { return int64_t(window.size | 15) + 17; };
+  auto const measure = [&] {
+    in_parts([&](auto& window, int64_t begin, int64_t end) {
+      window = job.rows <= HostTuning::tile_items<Counter>
+                   ? RowWindow<Counter>{0, std::uint64_t(job.rows), nullptr}
+                   : window_of<Counter>(job, begin, end);
+    });
+    int64_t sum = 0;
+    for (int part = 0; part < parts; ++part) sum += room(windows[part]);
+    return sum;
+  };
+  int64_t needed = measure();
+  if (int64_t const most = 2 * job.n / job.rows + 1;
+      parts > most && needed > 2 * job.n + job.rows) {
+    parts = int(most);  // more threads would spend their time on counters
+    needed = measure();
+  }
+
+  Scratch<Counter, Exec> const counters(context, needed);
+  Counter* next = counters.data();
+  for (int part = 0; part < parts; next += room(windows[part++])) windows[part].counters = next;
+  in_parts([&](auto const& window, int64_t begin, int64_t end) {
+    std::fill_n(window.counters, window.size, 0);
+    walk_part<false>(job, window, begin, end);
+  });
+  RowTotals<Counter, decltype(job.offsets)> const totals{windows, parts, job.offsets};
+  scan_kernel(HostBackend{}, context,
+              scan_job(job.rows + 1, totals, totals, Sum{}, Maybe<int64_t>{}, false, NoTotal{}));
+  if constexpr (Job::fills) {
+    in_parts([&](auto const& window, int64_t begin, int64_t end) {
+      walk_part<true>(job, window, begin, end);
+    });
+  }
+}
+
+template <class Exec, class Job>
+void group_kernel(HostBackend, Context<Exec>& context, Job const& job) {
+  with_index_type(job.n, [&]<class Counter>(Counter) { group_by_counting<Counter>(context, job); });
+}
+
+}  // namespace Upsweep::Impl

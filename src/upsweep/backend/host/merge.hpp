@@ -1,0 +1,33 @@
+#pragma once
+
+#include <upsweep/backend/host/threads.hpp>
+#include <upsweep/backend/jobs/merge.hpp>
+
+namespace Upsweep::Impl {
+
+constexpr int64_t merge_grain(HostBackend) { return HostTuning::tile_items<int>; }
+
+/// Each step of a merge waits for the one before, so several parts take turns.
+template <class Job, int... Part>
+void merge_in_parts(Job const job, int64_t begin, int64_t end,
+                    std::integer_sequence<int, Part...>) {
+  int64_t const each = (end - begin) / int64_t(sizeof...(Part));
+  int64_t i[] = {job.split(begin + Part * each)...};
+  int64_t j[] = {(begin + Part * each - i[Part])...};
+  int64_t left = each;
+  while (int64_t const steps = Kokkos::min({left, (job.na - i[Part])..., (job.nb - j[Part])...})) {
+    for (int64_t k = 0; k < steps; ++k) (job.step(i[Part], j[Part]), ...);
+    left -= steps;
+  }
+  (job.finish(i[Part], j[Part], Part + 1 < sizeof...(Part) ? begin + (Part + 1) * each : end), ...);
+}
+
+template <class Exec, class Job>
+void merge_kernel(HostBackend backend, Context<Exec>& context, Job const& job) {
+  run_ranges("Upsweep::host::merge", context.exec(), job.size(), 4 * merge_grain(backend),
+             [&](int64_t begin, int64_t end) {
+               merge_in_parts(job, begin, end, std::make_integer_sequence<int, 3>());
+             });
+}
+
+}  // namespace Upsweep::Impl

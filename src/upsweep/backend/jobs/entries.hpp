@@ -1,0 +1,90 @@
+#pragma once
+
+// Keys that may each carry a value. Without values, their type is void and their sequence
+// `Discard`.
+
+#include <upsweep/core/scratch.hpp>
+#include <upsweep/core/sequences.hpp>
+
+namespace Upsweep::Impl {
+
+template <class Key, class Value>
+struct Entry {
+  Key key;
+  Value value;
+};
+
+template <class Key>
+struct Entry<Key, void> {
+  Key key;
+};
+
+/// Keys and values as one source or sink.
+template <class Keys, class Values>
+struct Entries {
+  using value_type = Entry<ValueOf<Keys>, ValueOf<Values>>;
+  static constexpr bool has_values = is_wanted<Values>;
+  Keys keys;
+  Values values;
+
+  KOKKOS_FORCEINLINE_FUNCTION value_type operator()(int64_t i) const {
+    if constexpr (has_values) {
+      return {keys(i), values(i)};
+    } else {
+      return {keys(i)};
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i, value_type const& entry) const {
+    keys(i, entry.key);
+    if constexpr (has_values) values(i, entry.value);
+  }
+};
+
+template <class Key, class Value>
+using EntryArrays =
+    Entries<Contiguous<Key>, std::conditional_t<std::is_void_v<Value>, Discard, Contiguous<Value>>>;
+
+template <class T>
+inline constexpr std::size_t bytes_of = sizeof(T);
+template <>
+inline constexpr std::size_t bytes_of<void> = 0;
+
+/// Room for `n` entries, in one piece of scratch.
+template <class Key, class Value, class Exec>
+class SpareEntries {
+ public:
+  SpareEntries(Context<Exec>& context, int64_t n)
+      : key_bytes_(ceil_div(n * sizeof(Key), scratch_alignment) * scratch_alignment),
+        bytes_(context, key_bytes_ + n * bytes_of<Value>) {}
+
+  EntryArrays<Key, Value> arrays() const {
+    EntryArrays<Key, Value> result{{reinterpret_cast<Key*>(bytes_.data())}, {}};
+    if constexpr (!std::is_void_v<Value>) {
+      result.values.data = reinterpret_cast<Value*>(bytes_.data() + key_bytes_);
+    }
+    return result;
+  }
+
+ private:
+  int64_t key_bytes_;
+  Scratch<std::byte, Exec> bytes_;
+};
+
+/// A stable sort of `n > 1` entries, in place. A kernel has all its scratch before it writes.
+template <class K, class V, class O>
+struct SortJob {
+  using Key = K;
+  using Value = V;
+  using Order = O;
+  using Arrays = EntryArrays<K, V>;
+
+  int64_t n;
+  Arrays entries;
+  O order;
+};
+
+template <class Job>
+concept RadixJob = ByRadix<typename Job::Order>;
+
+}  // namespace Upsweep::Impl

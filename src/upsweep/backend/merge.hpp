@@ -1,0 +1,11 @@
+#pragma once
+
+// Every backend's `merge_kernel(backend, context, MergeJob)`.
+
+#include <upsweep/backend/host/merge.hpp>
+#include <upsweep/backend/pick.hpp>
+#include <upsweep/backend/portable/merge.hpp>
+
+#ifdef KOKKOS_ENABLE_CUDA
+#include <upsweep/backend/cuda/merge.hpp>
+#endif

@@ -1,0 +1,115 @@
+#pragma once
+
+// Sorts made of passes that move every entry between two sets of arrays.
+
+#include <upsweep/backend/jobs/entries.hpp>
+#include <upsweep/backend/portable/distribute.hpp>
+#include <upsweep/backend/portable/map.hpp>
+#include <upsweep/backend/portable/merge.hpp>
+
+namespace Upsweep::Impl {
+
+template <class Order>
+struct KeyDigit {
+  Order order;
+  int shift;
+  int mask;
+
+  template <class Entry>
+  KOKKOS_FORCEINLINE_FUNCTION int operator()(Entry const& entry) const {
+    return int(order.ordinal(entry.key) >> shift) & mask;
+  }
+};
+
+template <class Backend, class Exec, class Job>
+void copy_back(Backend backend, Context<Exec>& context, Job const& job,
+               typename Job::Arrays const& from) {
+  if (from.keys.data != job.entries.keys.data) copy(backend, context, job.n, from, job.entries);
+}
+
+template <class Backend, class Exec, RadixJob Job>
+void sort_kernel(Backend backend, Context<Exec>& context, Job const& job) {
+  using Arrays = typename Job::Arrays;
+  SpareEntries<typename Job::Key, typename Job::Value, Exec> const spare(context, job.n);
+  Distributor const distributor(backend, context, job.n);
+  Passes const passes{job.order.bits.begin, job.order.bits.end};
+  Arrays from = job.entries;
+  Arrays to = spare.arrays();
+  for (int p = 0; p < passes.count(); ++p, std::swap(from, to)) {
+    DistributeJob<Arrays, KeyDigit<typename Job::Order>, Arrays> const pass{
+        job.n,          nullptr, from, {job.order, passes.shift(p), (1 << passes.bits(p)) - 1},
+        passes.bits(p), to};
+    distributor.count(pass);
+    distributor.place(pass);
+  }
+  copy_back(backend, context, job, from);
+}
+
+/// Sorts `count` entries, from `first` on, by insertion.
+template <class Arrays, class Order>
+KOKKOS_FUNCTION void insertion_sort(Arrays const& entries, int64_t first, int64_t count,
+                                    Order const& order) {
+  for (int64_t i = first + 1; i < first + count; ++i) {
+    auto const entry = entries(i);
+    int64_t j = i;
+    for (; j > first && order(entry.key, entries(j - 1).key); --j) entries(j, entries(j - 1));
+    entries(j, entry);
+  }
+}
+
+/// A thread takes `grain` entries. It merges pairs of runs of `width`; or, if that is 0, it sorts
+/// the first runs in place.
+template <class Job>
+struct MergeRuns {
+  using Arrays = typename Job::Arrays;
+  static constexpr int64_t first_width = 8;
+  int64_t n;
+  typename Job::Order order;
+  Arrays from, to;
+  int64_t width, grain;
+
+  KOKKOS_FUNCTION static Arrays from_index(Arrays arrays, int64_t i) {
+    arrays.keys.data += i;
+    if constexpr (Arrays::has_values) arrays.values.data += i;
+    return arrays;
+  }
+
+  KOKKOS_FUNCTION void operator()(int64_t chunk) const {
+    int64_t const begin = chunk * grain;
+    int64_t const end = Kokkos::min(begin + grain, n);
+    if (width == 0) {
+      for (int64_t i = begin; i < end; i += first_width) {
+        insertion_sort(from, i, Kokkos::min(end - i, +first_width), order);
+      }
+      return;
+    }
+    for (int64_t pair = begin & -(2 * width); pair < end; pair += 2 * width) {
+      int64_t const size = Kokkos::min(2 * width, n - pair);
+      int64_t const na = Kokkos::min(width, size);
+      Arrays const in = from_index(from, pair);
+      Arrays const out = from_index(to, pair);
+      using Values = decltype(in.values);
+      merge_job(na, in.keys, size - na, from_index(in, na).keys, order,
+                WriteMerged<decltype(in.keys), Values, Values>{out.keys, in.values, out.values})
+          .merge(Kokkos::max<int64_t>(begin - pair, 0), Kokkos::min(end - pair, size));
+    }
+  }
+};
+
+template <class Backend, class Exec, class Job>
+requires(!RadixJob<Job>) void sort_kernel(Backend backend, Context<Exec>& context, Job const& job) {
+  SpareEntries<typename Job::Key, typename Job::Value, Exec> const spare(context, job.n);
+  MergeRuns<Job> pass{job.n, job.order, job.entries, spare.arrays(), 0, merge_grain(backend)};
+  auto const run = [&] {
+    for_each_index("Upsweep::portable::merge sort", context.exec(), ceil_div(job.n, pass.grain),
+                   pass);
+  };
+  run();
+  for (pass.width = pass.first_width; pass.width < job.n; pass.width *= 2) {
+    run();
+    std::swap(pass.from, pass.to);
+  }
+  copy_back(backend, context, job, pass.from);
+}
+
+}  // namespace Upsweep::Impl

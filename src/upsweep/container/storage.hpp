@@ -1,0 +1,33 @@
+#pragma once
+
+// The Views in which containers keep their items.
+
+#include <upsweep/core/call.hpp>
+
+namespace Upsweep::Impl {
+
+/// `view` if it has room for `n` items; otherwise a new, uninitialised View that has.
+template <class Exec, class View>
+View with_room(Call const& call, Exec const& exec, View const& view, int64_t n, char const* label) {
+  static_assert(Reachable<View, Exec>,
+                "Upsweep: the execution space cannot reach this container's memory space");
+  if (n <= size_of(view)) return view;
+  constexpr auto item_bytes = int64_t(sizeof(ValueOf<View>));
+  std::string reason = "that is more than an address space";
+  if (n < INT64_MAX / 2 / item_bytes) try {
+      // Sizes that creep upwards should not allocate on every call.
+      return View(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string(label)),
+                  size_of(view) > 0 ? n + n / 8 : n);
+    } catch (std::exception const& error) {
+      reason = error.what();
+    }
+  call.fail("cannot allocate ", n, " items of ", item_bytes, " bytes: ", reason);
+}
+
+/// The first `n` items.
+template <class View>
+KOKKOS_FUNCTION View first_items(View const& view, int64_t n) {
+  return View(view, Kokkos::pair<int64_t, int64_t>(0, n));
+}
+
+}  // namespace Upsweep::Impl

@@ -1,0 +1,37 @@
+#pragma once
+
+// Sources and sinks that reach their items through indices.
+
+#include <upsweep/core/sequences.hpp>
+
+namespace Upsweep::Impl {
+
+/// As a source or a sink, item `i` is item `indices(i)` of `items`.
+template <class Items, class Indices>
+struct Indexed {
+  using value_type = ValueOf<Items>;
+  Items items;
+  Indices indices;
+
+  KOKKOS_FORCEINLINE_FUNCTION value_type operator()(int64_t i) const {
+    return items(static_cast<int64_t>(indices(i)));
+  }
+
+  template <class U>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i, U const& value) const {
+    items(static_cast<int64_t>(indices(i)), value);
+  }
+};
+
+template <class Items, class Indices>
+Indexed<Items, Indices> indexed(Items const& items, Indices const& indices) {
+  return {items, indices};
+}
+
+/// Calls `work` with a zero of the narrowest type that is quick to move and holds `largest`.
+template <class Work>
+void with_index_type(int64_t largest, Work const& work) {
+  largest <= UINT32_MAX ? work(std::uint32_t()) : work(std::uint64_t());
+}
+
+}  // namespace Upsweep::Impl

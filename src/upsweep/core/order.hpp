@@ -1,0 +1,158 @@
+#pragma once
+
+// The options that say how keys are ordered, and the comparison that they make.
+
+#include <upsweep/core/call.hpp>
+
+namespace Upsweep {
+namespace Impl {
+
+struct Descending {};
+struct CompareKind {};
+
+struct Bits {
+  int begin, end;
+};
+
+template <class F>
+struct UserCompare : CompareKind {
+  static_assert(is_closure<F>());
+  F f;
+
+  template <class A, class B>
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(A const& a, B const& b) const {
+    static_assert(std::is_invocable_v<F const&, A const&, B const&>,
+                  "Upsweep: compare(f) needs an f(a, b) const that says whether a goes first");
+    return static_cast<bool>(f(a, b));
+  }
+};
+
+template <class T>
+concept RadixKey = sizeof(T) <= 8 && (std::is_arithmetic_v<T> || std::is_enum_v<T> || Half<T>);
+
+template <class T>
+using BitsOf = std::conditional_t<sizeof(T) <= 2,
+                                  std::conditional_t<sizeof(T) == 1, std::uint8_t, std::uint16_t>,
+                                  std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>;
+
+template <class T>
+using Underlying = typename std::conditional_t<std::is_enum_v<T>, std::underlying_type<T>,
+                                               std::type_identity<T>>::type;
+
+/// Orders keys as unsigned integers, their ordinals. Zeros tie, and NaNs go to the end that their
+/// sign names.
+template <RadixKey Key, bool Descends, bool Masked>
+struct RadixOrder {
+  using Ordinal = BitsOf<Key>;
+  static constexpr bool descends = Descends;
+  static constexpr bool masked = Masked;
+  static constexpr bool floating = std::is_floating_point_v<Key> || Half<Key>;
+  static constexpr int key_bits = 8 * sizeof(Key);
+
+  Bits bits{0, key_bits};
+  Ordinal mask = Ordinal(-1);
+
+  KOKKOS_FORCEINLINE_FUNCTION Ordinal ordinal(Key const& key) const {
+    constexpr Ordinal sign = Ordinal(1) << (key_bits - 1);
+    auto x = __builtin_bit_cast(Ordinal, key);
+    if constexpr (floating) {
+      x = x > sign ? Ordinal(~x) : Ordinal(x | sign);
+    } else if constexpr (std::is_signed_v<Underlying<Key>>) {
+      x ^= sign;
+    }
+    if constexpr (Descends) x = Ordinal(~x);
+    return Masked ? Ordinal(x & mask) : x;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(Key const& a, Key const& b) const {
+    if constexpr (floating || Masked) {
+      return ordinal(a) < ordinal(b);
+    } else {
+      return Descends ? b < a : a < b;
+    }
+  }
+};
+
+template <class T>
+concept ByRadix = requires {
+  typename T::Ordinal;
+};
+
+/// `<`, made to agree with `RadixOrder` for numbers that have no one radix type.
+struct Less {
+  template <class A, class B>
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(A const& a, B const& b) const {
+    static_assert(
+        requires { a < b; }, "Upsweep: these keys have no operator<: pass compare(f)");
+    if constexpr (Integer<A> && Integer<B>) {
+      bool const a_is_negative = a < 1 && a != 0;
+      bool const b_is_negative = b < 1 && b != 0;
+      return a_is_negative != b_is_negative ? a_is_negative : std::uint64_t(a) < std::uint64_t(b);
+    } else if constexpr (std::is_arithmetic_v<A> && std::is_arithmetic_v<B>) {
+      return side(a) != side(b) ? side(a) < side(b) : a < b;
+    } else {
+      return a < b;
+    }
+  }
+
+ private:
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION static int side(T const& x) {
+    return !is_nan(x) ? 0 : Kokkos::signbit(double(x)) ? -1 : 1;
+  }
+};
+
+template <class Compare, bool Descends>
+struct CompareOrder {
+  Compare compare;
+
+  template <class A, class B>
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(A const& a, B const& b) const {
+    if constexpr (Descends) {
+      return compare(b, a);
+    } else {
+      return compare(a, b);
+    }
+  }
+};
+
+/// The call's order, as a function that says whether one key goes before another. A search may
+/// compare a `Key` with an `Other`.
+template <class Key, class Other = Key, class... Options>
+auto order_of([[maybe_unused]] Call const& call, Options const&... options) {
+  constexpr bool descends = has<Descending, Options...>;
+  if constexpr (RadixKey<Key> && std::is_same_v<Key, Other> && !has<CompareKind, Options...>) {
+    using Order = RadixOrder<Key, descends, has<Bits, Options...>>;
+    Bits const bits = Impl::get<Bits>(options..., Order{}.bits);
+    if (bits.begin < 0 || bits.begin > bits.end || bits.end > Order::key_bits) {
+      call.fail("bits(", bits.begin, ", ", bits.end, ") is no range of a key's ", Order::key_bits);
+    }
+    auto const below = [](int bit) { return (bit < 64 ? std::uint64_t(1) << bit : 0) - 1; };
+    return Order{bits, typename Order::Ordinal(below(bits.end) ^ below(bits.begin))};
+  } else {
+    static_assert(!has<Bits, Options...>,
+                  "Upsweep: bits(begin, end) is for numbers of one type, and not for compare(f)");
+    if constexpr (has<CompareKind, Options...>) {
+      return CompareOrder<OptionOf<CompareKind, Options...>, descends>{
+          Impl::get<CompareKind>(options...)};
+    } else {
+      return CompareOrder<Less, descends>{};
+    }
+  }
+}
+
+}  // namespace Impl
+
+/// Larger keys go first. Equal keys still keep their order.
+inline constexpr Impl::Descending descending{};
+
+/// Only the key bits from `begin` up to `end` matter.
+inline Impl::Bits bits(int begin, int end) { return {begin, end}; }
+
+/// `f(a, b)` says whether `a` goes before `b`. It must be a strict weak order.
+template <class F>
+Impl::UserCompare<F> compare(F const& f) {
+  return {{}, f};
+}
+
+}  // namespace Upsweep
