@@ -3,8 +3,8 @@
 // Keys that may each carry a value. Without values, their type is void and their sequence
 // `Discard`.
 
+#include <upsweep/core/order.hpp>
 #include <upsweep/core/scratch.hpp>
-#include <upsweep/core/sequences.hpp>
 
 namespace Upsweep::Impl {
 
