@@ -1,4 +1,15 @@
 #pragma once
 
+// `Ranks`, and every call that works over it.
+
+#include <Upsweep_Flags.hpp>
+#include <Upsweep_Runs.hpp>
 #include <Upsweep_Scan.hpp>
+#include <Upsweep_Segmented.hpp>
+#include <Upsweep_Select.hpp>
+#include <upsweep/mpi/along.hpp>
+#include <upsweep/mpi/migrate.hpp>
+#include <upsweep/mpi/rebalance.hpp>
+#include <upsweep/mpi/runs.hpp>
 #include <upsweep/mpi/scan.hpp>
+#include <upsweep/mpi/sort.hpp>

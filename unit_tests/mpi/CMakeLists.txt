@@ -1,7 +1,28 @@
-add_executable(test_mpi main.cpp scan.cpp)
+add_executable(
+  test_mpi
+  main.cpp
+  along.cpp
+  faults.cpp
+  migrate.cpp
+  reproducible.cpp
+  runs.cpp
+  scan.cpp
+  select.cpp
+  sort.cpp
+  traffic.cpp)
 upsweep_configure(test_mpi)
 target_link_libraries(test_mpi PRIVATE GTest::gtest)
 target_include_directories(test_mpi PRIVATE ..)
-foreach(ranks 1 2 3 5)
+foreach(ranks 1 2 3 5 8)
   upsweep_add_test(NAME mpi_${ranks} RANKS ${ranks} THREADS 2 COMMAND test_mpi)
 endforeach()
+
+add_library(mpi_local_only OBJECT EXCLUDE_FROM_ALL local_only.cpp)
+target_link_libraries(mpi_local_only PRIVATE Upsweep::Upsweep)
+set_target_properties(mpi_local_only PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+add_test(NAME mpi_local_only COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target
+                                     mpi_local_only)
+set_tests_properties(
+  mpi_local_only
+  PROPERTIES PASS_REGULAR_EXPRESSION
+             "this call is local.*by_parents are local.*a sort by_offsets is local")

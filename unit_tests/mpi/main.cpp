@@ -16,6 +16,9 @@ int main(int argc, char** argv) {
   build();
   int const status = RUN_ALL_TESTS();
   MPI_Finalize();
+  auto const too_late = Testing::throws([&] { Upsweep::reduce(*ranks, Testing::filled(1, 1)); },
+                                        {"after MPI_Finalize"});
+  std::fputs(too_late.message(), stderr);
   ranks.reset();
-  return too_early ? status : 1;
+  return too_early && too_late ? status : 1;
 }

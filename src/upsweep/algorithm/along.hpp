@@ -26,6 +26,26 @@ void run_along(Context<Exec>& context, Axes const& axes, In const& in, Out const
   }
 }
 
+/// Runs a job on the lines of the View `in`, whose items a scan writes to the forms `out`.
+template <class... Options, OneDevice Where, class In, class Out, class MakeJob>
+void run_lines(Where const& where, Axes const& axes, int /*axis*/, In const& in, Out const& out,
+               MakeJob const& make_job) {
+  auto&& context = context_of(where);
+  run_along<Options...>(context, axes,
+                        axes.forms_of<ValueOf<In> const>(in, has<Backward, Options...>), out,
+                        make_job);
+}
+
+/// Runs `check(axes)`, which throws if the other arguments do not suit the axes of `input`.
+template <class T, class... Options, class Where, class In, class Check>
+Axes agree_on_axes(Where const& where, Call const& call, char const* name,
+                   Argument<In> const& input, int axis, Check const& check) {
+  Terms terms = terms_of<ValueOf<In>, Options...>(name).template with_types<T>().with(axis);
+  for (int k = 1; k < int(In::rank()); ++k) terms = terms.with(input.value.extent(k));
+  agree(where, call, terms, input.used, [&] { check(Axes(call, input, axis)); });
+  return {call, input, axis};
+}
+
 template <class Exec, class In>
 constexpr void require_lines() {
   static_assert(
@@ -57,7 +77,6 @@ template <bool Inclusive, class Where, class In, class Out, class... Options>
 void scan_along(char const* name, Where const& where, In const& in, Out const& out,
                 Options const&... options) {
   using Exec = ExecOf<Where>;
-  require_one_device<Where>();
   require_lines<Exec, In>();
   require_output_of_rank<Exec, Out, In::rank()>();
   Accepts<Along, OperatorKind, InitKind, TotalKind, Backward, Unchecked, UsePortable,
@@ -69,20 +88,27 @@ void scan_along(char const* name, Where const& where, In const& in, Out const& o
   Call const call(name, options...);
   auto const input = argument("input", in);
   auto const output = argument("output", out);
-  Axes const axes(call, input, Impl::get<Along>(options...).axis);
-  axes.require_extents<false>(call, output);
-  call.require_apart_or_in_place(output, input);
-  auto const sums = [&] {
+  int const axis = Impl::get<Along>(options...).axis;
+  if constexpr (has_total) {
+    using Total = OptionOf<TotalKind, Options...>;
+    static_assert(
+        requires(Total total) { total.view; },
+        "Upsweep: with along(axis), total(x) needs a View of one rank less");
+    require_output_of_rank<Exec, decltype(Total::view), In::rank() - 1>();
+  }
+  auto const check = [&](Axes const& axes) {
+    axes.require_extents<false>(call, output);
+    call.require_apart_or_in_place(output, input);
     if constexpr (has_total) {
-      auto const& option = Impl::get<TotalKind>(options...);
-      static_assert(
-          requires { option.view; },
-          "Upsweep: with along(axis), total(x) needs a View of one rank less");
-      require_output_of_rank<Exec, decltype(option.view), In::rank() - 1>();
-      auto const totals = argument("total", option.view, axes.lines());
+      auto const totals = argument("total", Impl::get<TotalKind>(options...).view, axes.lines());
       axes.require_extents<true>(call, totals);
       call.require_apart(totals, input, output);
-      return axes.sink_for_lines(option.view);
+    }
+  };
+  Axes const axes = agree_on_axes<T, Options...>(where, call, name, input, axis, check);
+  auto const sums = [&] {
+    if constexpr (has_total) {
+      return axes.sink_for_lines(Impl::get<TotalKind>(options...).view);
     } else {
       return Discard{};
     }
@@ -91,13 +117,12 @@ void scan_along(char const* name, Where const& where, In const& in, Out const& o
   constexpr bool needs_identity = !Inclusive || has_total;
   auto const seed = axes.length() > 0 ? seed_of<T, ValueOf<Out>, needs_identity>(options...)
                                       : seed_of<T, TotalOf<Options...>, needs_identity>(options...);
-  auto&& context = context_of(where);
-  run_along<Options...>(
-      context, axes, axes.forms_of<ValueOf<In> const>(in, reverse),
-      axes.forms_of<ValueOf<Out>>(out, reverse), [&](auto const& source, auto const& sink) {
-        return segmented_job(size_of(in), operands_of<T, Options...>(source), sink, sums,
-                             operator_of<T>(options...), seed, Inclusive);
-      });
+  run_lines<Options...>(where, axes, axis, in, axes.forms_of<ValueOf<Out>>(out, reverse),
+                        [&](auto const& source, auto const& sink) {
+                          return segmented_job(size_of(in), operands_of<T, Options...>(source),
+                                               sink, sums, operator_of<T>(options...), seed,
+                                               Inclusive);
+                        });
 }
 
 template <class Where, class In, class Out, class... Options>
@@ -109,21 +134,21 @@ void reduce_along(Where const& where, In const& in, Out const& out, Options cons
           Label>::check<Options...>();
   using T = Accumulator<ValueOf<In>, ValueOf<Out>, Options...>;
 
-  Call const call("segmented_reduce", options...);
+  char const* const name = "segmented_reduce";
+  Call const call(name, options...);
   auto const input = argument("input", in);
-  Axes const axes(call, input, Impl::get<Along>(options...).axis);
-  auto const output = argument("output", out, axes.lines());
-  axes.require_extents<true>(call, output);
-  call.require_apart(output, input);
-
-  auto&& context = context_of(where);
-  run_along<Options...>(
-      context, axes, axes.forms_of<ValueOf<In> const>(in, has<Backward, Options...>), NoForms{},
-      [&](auto const& source, Discard) {
-        return segmented_job(size_of(in), operands_of<T, Options...>(source), Discard{},
-                             results_to<T>(axes.sink_for_lines(out)), operator_of<T>(options...),
-                             seed_of<T, ValueOf<Out>, true>(options...), true);
-      });
+  int const axis = Impl::get<Along>(options...).axis;
+  auto const check = [&](Axes const& axes) {
+    auto const output = argument("output", out, axes.lines());
+    axes.require_extents<true>(call, output);
+    call.require_apart(output, input);
+  };
+  Axes const axes = agree_on_axes<T, Options...>(where, call, name, input, axis, check);
+  run_lines<Options...>(where, axes, axis, in, NoForms{}, [&](auto const& source, Discard) {
+    return segmented_job(size_of(in), operands_of<T, Options...>(source), Discard{},
+                         results_to<T>(axes.sink_for_lines(out)), operator_of<T>(options...),
+                         seed_of<T, ValueOf<Out>, true>(options...), true);
+  });
 }
 
 }  // namespace Upsweep::Impl

@@ -19,14 +19,16 @@ struct WriteAt {
 
 struct CountsToOffsets {
   template <FromHost Where, class Counts, class Offsets, class... Options>
-  void operator()(Where const& where, Counts const& counts, Offsets const& offsets,
+  auto operator()(Where const& where, Counts const& counts, Offsets const& offsets,
                   Options const&... options) const {
     require_input<ExecOf<Where>, Counts>();
     require_output<ExecOf<Where>, Offsets>();
-    Accepts<OperatorKind, InitKind, TotalKind, UsePortable, Label>::check<Options...>();
+    Accepts<OperatorKind, InitKind, TotalKind, Nonblocking, UsePortable,
+            Label>::check<Options...>();
     using T = Accumulator<ValueOf<Counts>, ValueOf<Offsets>, Options...>;
 
-    Call const call("counts_to_offsets", options...);
+    char const* const name = "counts_to_offsets";
+    Call const call(name, options...);
     int64_t const n = size_of(counts);
     auto const check = [&] {
       auto const input = argument("counts", counts);
@@ -39,13 +41,8 @@ struct CountsToOffsets {
         scan_job(n, operands_of<T, Options...>(source_of(counts)), out, operator_of<T>(options...),
                  seed_of<T, ValueOf<Offsets>, true>(options...), false,
                  WriteAt<std::remove_const_t<decltype(out)>>{out, n});
-    auto&& context = context_of(where);
-    with_total<T>(
-        context,
-        [&](auto total) {
-          Across<Where>::template run<Options...>(where, context, check, job, total);
-        },
-        options...);
+    return scan_across(where, call, terms_of<ValueOf<Counts>>(name), std::tie(counts, offsets),
+                       check, job, options...);
   }
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <upsweep/algorithm/collective.hpp>
 #include <upsweep/algorithm/faults.hpp>
-#include <upsweep/algorithm/function.hpp>
 #include <upsweep/backend/expand.hpp>
 
 namespace Upsweep {
@@ -36,27 +36,34 @@ struct Expand {
   template <FromHost Where, class Counts, class Emit, class... Options>
   auto operator()(Where const& where, Counts const& counts, Emit const& emit,
                   Options const&... options) const {
-    require_one_device<Where>();
     require_input<ExecOf<Where>, Counts>();
     require_integers<Counts>();
     static_assert(std::is_invocable_v<Emit const&, int64_t, int64_t, int64_t>,
                   "Upsweep: expand needs an emit(i, k, position) const");
-    Accepts<TotalKind, Unchecked, UsePortable, Label>::check<Options...>();
+    Accepts<TotalKind, RankOffsetKind, Unchecked, UsePortable, Label>::check<Options...>();
 
-    Call const call("expand", options...);
+    char const* const name = "expand";
+    Call const call(name, options...);
     auto const input = argument("counts", counts);
-    call.require_size(input, 0);
-    call.require_apart(total_argument(options...), input);
-    auto&& context = context_of(where);
-    auto const fault = [&] {
+    auto const check_counts = [&](auto& context) {
       require_valid<Options...>(call, context, input, {.highest = INT64_MAX, .sorted = false});
-      call.fail(input.name(), " asks for too many results");
     };
-    auto const work = [&](auto total) {
+    agree(where, call, terms_of<ValueOf<Counts>>(name), input.used, [&] {
+      call.require_size(input, 0);
+      call.require_all_apart(std::tuple(input), total_argument(options...),
+                             offset_argument(options...));
+      // No rank may emit before all have looked at their counts.
+      if constexpr (is_ranks<Where>) check_counts(context_of(where));
+    });
+    auto const work = [&](auto& context, auto total) {
+      auto const fault = [&] {
+        check_counts(context);
+        call.fail(input.name(), " asks for too many results");
+      };
       run_expand<!has<Unchecked, Options...>, Options...>(
           context, input.used, operands_of<int64_t>(source_of(counts)), emit, total, fault);
     };
-    return with_count(context, work, options...);
+    return count_results(where, work, options...);
   }
 };
 

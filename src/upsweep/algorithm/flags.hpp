@@ -2,11 +2,10 @@
 
 // Calls that look at each item and one neighbour.
 
-#include <upsweep/algorithm/function.hpp>
+#include <upsweep/algorithm/collective.hpp>
+#include <upsweep/algorithm/heads.hpp>
 #include <upsweep/backend/map.hpp>
 #include <upsweep/core/accumulator.hpp>
-#include <upsweep/core/call.hpp>
-#include <upsweep/core/segments.hpp>
 #include <upsweep/team/flags.hpp>
 
 namespace Upsweep {
@@ -21,16 +20,17 @@ void map_neighbours(Context<Exec>& context, int64_t n, Source const& source, Out
              LooksBack ? Job{1, n, source, out, 0} : Job{0, n - 1, source, out, n - 1});
 }
 
-template <bool Heads, class Source, class Equal>
+template <bool Heads, class Source, class IsHead>
 struct RunEdges {
   Source in;
-  Equal equal;
+  IsHead is_head;
+  bool at_edge;
 
-  KOKKOS_FUNCTION bool edge() const { return true; }
+  KOKKOS_FUNCTION bool edge() const { return at_edge; }
 
   KOKKOS_FORCEINLINE_FUNCTION bool operator()(int64_t i) const {
     int64_t const later = Heads ? i : i + 1;
-    return !equal(in(later - 1), in(later), later);
+    return is_head(in(later - 1), in(later), later);
   }
 };
 
@@ -39,21 +39,26 @@ struct Flag {
   template <FromHost Where, class In, class Flags, class... Options>
   void operator()(Where const& where, In const& in, Flags const& flags,
                   Options const&... options) const {
-    require_one_device<Where>();
     require_input<ExecOf<Where>, In>();
     require_output<ExecOf<Where>, Flags>();
     Accepts<EqualKind, UsePortable, Label>::check<Options...>();
 
-    Call const call(Heads ? "flag_heads" : "flag_tails", options...);
-    auto const input = argument("input", in);
-    auto const output = argument("flags", flags, input.used);
-    call.require_size(input, 0);
-    call.require_size(output, input.used);
-    call.require_apart(output, input);
-    using Edges = RunEdges<Heads, decltype(source_of(in)), decltype(equal_of(options...))>;
+    char const* const name = Heads ? "flag_heads" : "flag_tails";
+    Call const call(name, options...);
+    int64_t const n = size_of(in);
+    agree(where, call, terms_of<ValueOf<In>, Options...>(name), n, [&] {
+      auto const input = argument("input", in);
+      auto const output = argument("flags", flags, n);
+      call.require_size(input, 0);
+      call.require_size(output, n);
+      call.require_apart(output, input);
+    });
+    auto source = source_of(in);
+    auto is_head = differs_of(options...);
+    RunEdges<Heads, decltype(source), decltype(is_head)> const edges{
+        source, is_head, run_ends_at_edge<Heads>(where, n, source, is_head)};
     auto&& context = context_of(where);
-    map_neighbours<Heads, Options...>(context, input.used,
-                                      Edges{source_of(in), equal_of(options...)}, sink_of(flags));
+    map_neighbours<Heads, Options...>(context, n, edges, sink_of(flags));
   }
 };
 
@@ -89,18 +94,19 @@ struct AdjacentDifference {
   void operator()(Where const& where, In const& in, Out const& out,
                   Options const&... options) const {
     using Exec = ExecOf<Where>;
-    require_one_device<Where>();
     require_input<Exec, In>();
     require_output<Exec, Out>();
     Accepts<OperatorKind, InitKind, Backward, UsePortable, Label>::check<Options...>();
     using T = Accumulator<ValueOf<In>, ValueOf<Out>, Options...>;
     constexpr bool looks_back = !has<Backward, Options...>;
 
-    Call const call("adjacent_difference", options...);
+    char const* const name = "adjacent_difference";
+    Call const call(name, options...);
     int64_t const n = size_of(in);
-    auto const input = argument("input", in);
-    auto const output = argument("output", out, n);
-    call.require_room_for_each(input, output);
+    agree(where, call, terms_of<ValueOf<In>, Options...>(name).template with_types<T>(), n,
+          [&] { call.require_room_for_each(argument("input", in), argument("output", out, n)); });
+    auto const neighbour =
+        item_past_edge<looks_back>(where, n, operands_of<T, Options...>(source_of(in)));
 
     auto&& context = context_of(where);
     StableSource const stable(pick_backend<Exec, 0, Options...>(), context, source_of(in), n,
@@ -114,7 +120,7 @@ struct AdjacentDifference {
       }
     }();
     Differences<looks_back, decltype(source), decltype(op)> const differences{
-        source, op, seed_of<T, void, false>(options...), n};
+        source, op, neighbour.present ? neighbour : seed_of<T, void, false>(options...), n};
     map_neighbours<looks_back, Options...>(context, n, differences, sink_of(out));
   }
 };

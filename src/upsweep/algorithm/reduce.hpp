@@ -14,7 +14,8 @@ struct Reduce {
     Accepts<OperatorKind, InitKind, TotalKind, Backward, UsePortable, Label>::check<Options...>();
     using T = Accumulator<ValueOf<In>, void, Options...>;
 
-    Call const call("reduce", options...);
+    char const* const name = "reduce";
+    Call const call(name, options...);
     int64_t const n = size_of(in);
     auto const check = [&] {
       auto const input = argument("input", in);
@@ -25,13 +26,8 @@ struct Reduce {
         n, reversed_if<has<Backward, Options...>>(operands_of<T, Options...>(source_of(in)), n),
         Discard{}, operator_of<T>(options...), seed_of<T, TotalOf<Options...>, true>(options...),
         true, NoTotal{});
-    auto&& context = context_of(where);
-    return with_result<T>(
-        context,
-        [&](auto total) {
-          Across<Where>::template run<Options...>(where, context, check, job, total);
-        },
-        options...);
+    return scan_across(where, call, terms_of<ValueOf<In>, Options...>(name), std::tie(in), check,
+                       job, options...);
   }
 };
 

@@ -31,8 +31,11 @@ template <class Source>
 struct WithIndex {
   using value_type = Located<ValueOf<Source>>;
   Source source;
+  int64_t first = 0;  // over `Ranks`, the global index of item 0
 
-  KOKKOS_FORCEINLINE_FUNCTION value_type operator()(int64_t i) const { return {source(i), i}; }
+  KOKKOS_FORCEINLINE_FUNCTION value_type operator()(int64_t i) const {
+    return {source(i), first + i};
+  }
 };
 
 template <class Out>

@@ -13,43 +13,41 @@ struct Unique {
   template <FromHost Where, class In, class Out, class... Options>
   auto operator()(Where const& where, In const& in, Out const& out,
                   Options const&... options) const {
-    Accepts<EqualKind, TotalKind, UsePortable, Label>::check<Options...>();
+    Accepts<EqualKind, TotalKind, RankOffsetKind, UsePortable, Label>::check<Options...>();
     return select_items("unique", where, in, out, differs_of(options...), options...);
   }
 };
 
 /// Folds `values` over the runs of `keys`.
 template <class Where, class Keys, class Values, class Names, class Sums, class... Options>
-auto reduce_runs(Call const& call, Where const& where, Argument<Keys> const& keys,
+auto reduce_runs(char const* name, Where const& where, Argument<Keys> const& keys,
                  Argument<Values> const& values, Argument<Names> const& names,
                  Argument<Sums> const& sums, Options const&... options) {
   using Exec = ExecOf<Where>;
-  require_one_device<Where>();
   require_items<Exec, Keys>();
   require_input<Exec, Values>();
   require_output<Exec, Names>();
   require_output<Exec, Sums>();
-  call.require_same_size(keys, values);
-  call.require_all_apart(std::tuple(keys, values), names, sums, total_argument(options...));
 
+  Call const call(name, options...);
   auto const job = reduction_job<ValueOf<Sums>, false>(keys.used, source_of(values.value),
                                                        capped_sink_of(sums.value), options...);
-  auto&& context = context_of(where);
-  auto const work = [&](auto total) {
-    run_by_runs<Options...>(context, job, source_of(keys.value), differs_of(options...),
-                            capped_sink_of(names.value), total);
-  };
-  return with_count(context, work, options...);
+  agree(where, call, segmented_terms<ValueOf<Values>, Options...>(name, job, keys), keys.used, [&] {
+    call.require_same_size(keys, values);
+    call.require_all_apart(std::tuple(keys, values), names, sums, total_argument(options...),
+                           offset_argument(options...));
+  });
+  return reduce_by_runs(where, job, source_of(keys.value), capped_sink_of(names.value), options...);
 }
 
 struct RunLengthEncode {
   template <FromHost Where, class In, class Items, class Lengths, class... Options>
   auto operator()(Where const& where, In const& in, Items const& items, Lengths const& lengths,
                   Options const&... options) const {
-    Accepts<EqualKind, TotalKind, UsePortable, Label>::check<Options...>();
-    Call const call("run_length_encode", options...);
+    Accepts<EqualKind, TotalKind, RankOffsetKind, UsePortable, Label>::check<Options...>();
     auto const input = argument("input", in);
-    return reduce_runs(call, where, input, input, argument("items", items, input.used),
+    return reduce_runs("run_length_encode", where, input, input,
+                       argument("items", items, input.used),
                        argument("lengths", lengths, input.used), Count{}, options...);
   }
 };
@@ -60,11 +58,10 @@ struct ReduceByKey {
   auto operator()(Where const& where, Keys const& keys, Values const& values,
                   KeysOut const& keys_out, ValuesOut const& values_out,
                   Options const&... options) const {
-    Accepts<EqualKind, OperatorKind, InitKind, TotalKind, Backward, UsePortable,
+    Accepts<EqualKind, OperatorKind, InitKind, TotalKind, RankOffsetKind, Backward, UsePortable,
             Label>::check<Options...>();
-    Call const call("reduce_by_key", options...);
     int64_t const n = size_of(keys);
-    return reduce_runs(call, where, argument("keys", keys), argument("values", values),
+    return reduce_runs("reduce_by_key", where, argument("keys", keys), argument("values", values),
                        argument("keys_out", keys_out, n), argument("values_out", values_out, n),
                        options...);
   }

@@ -14,24 +14,25 @@ struct Scan {
   static constexpr char const* name = Inclusive ? "inclusive_scan" : "exclusive_scan";
 
   template <FromHost Where, class In, class Out, class... Options>
-  void operator()(Where const& where, In const& in, Out const& out,
+  auto operator()(Where const& where, In const& in, Out const& out,
                   Options const&... options) const {
     if constexpr (has<Along, Options...>) {
       scan_along<Inclusive>(name, where, in, out, options...);
     } else if constexpr (has<SegmentsKind, Options...>) {
       scan_segments<Inclusive>(name, where, in, out, options...);
     } else {
-      scan_whole(where, in, out, options...);
+      return scan_whole(where, in, out, options...);
     }
   }
 
  private:
   template <class Where, class In, class Out, class... Options>
-  static void scan_whole(Where const& where, In const& in, Out const& out,
+  static auto scan_whole(Where const& where, In const& in, Out const& out,
                          Options const&... options) {
     require_input<ExecOf<Where>, In>();
     require_output<ExecOf<Where>, Out>();
-    Accepts<OperatorKind, InitKind, TotalKind, Backward, UsePortable, Label>::check<Options...>();
+    Accepts<OperatorKind, InitKind, TotalKind, Backward, Nonblocking, UsePortable,
+            Label>::check<Options...>();
     using T = Accumulator<ValueOf<In>, ValueOf<Out>, Options...>;
     constexpr bool reverse = has<Backward, Options...>;
     constexpr bool needs_identity = !Inclusive || has<TotalKind, Options...>;
@@ -50,13 +51,8 @@ struct Scan {
                  n > 0 ? seed_of<T, ValueOf<Out>, needs_identity>(options...)
                        : seed_of<T, TotalOf<Options...>, needs_identity>(options...),
                  Inclusive, NoTotal{});
-    auto&& context = context_of(where);
-    with_total<T>(
-        context,
-        [&](auto total) {
-          Across<Where>::template run<Options...>(where, context, check, job, total);
-        },
-        options...);
+    return scan_across(where, call, terms_of<ValueOf<In>, Options...>(name), std::tie(in, out),
+                       check, job, options...);
   }
 };
 

@@ -11,7 +11,6 @@ struct SegmentedReduce {
   template <FromHost Where, class In, class Out, class... Options>
   auto operator()(Where const& where, In const& in, Out const& out,
                   Options const&... options) const {
-    require_one_device<Where>();
     static_assert(has<SegmentsKind, Options...>,
                   "Upsweep: segmented_reduce needs by_offsets(v), by_flags(v), by_keys(v), "
                   "by_parents(v, n) or along(axis)");
@@ -23,47 +22,57 @@ struct SegmentedReduce {
     } else {
       require_input<ExecOf<Where>, In>();
       require_output<ExecOf<Where>, Out>();
-      if constexpr (has<ArgMin, Options...> || has<ArgMax, Options...>) require_signed<Out>();
-      Accepts<SegmentsKind, EqualKind, OperatorKind, ReducerKind, InitKind, TotalKind, Backward,
-              Unchecked, UsePortable, Label>::check<Options...>();
+      if constexpr (locates<Options...>) require_signed<Out>();
+      Accepts<SegmentsKind, EqualKind, OperatorKind, ReducerKind, InitKind, TotalKind,
+              RankOffsetKind, Backward, Unchecked, UsePortable, Label>::check<Options...>();
 
-      Call const call("segmented_reduce", options...);
+      Call const call(name, options...);
       auto const input = argument("input", in);
-      call.require_size(input, 0);
-      if constexpr (has<ArgMin, Options...> || has<ArgMax, Options...>) {
-        call.require_range(argument("output", out), input.used - 1);
-      }
-      auto const segments = segments_argument<ExecOf<Where>>(call, input.used, options...);
-      auto&& context = context_of(where);
+      auto const segments = named_segments<Where>(input.used, options...);
       if constexpr (SegmentedByFlags<Options...> || SegmentedByKeys<Options...>) {
-        return of_runs(call, context, input, out, segments, options...);
+        return of_runs(call, where, input, out, segments, options...);
       } else {
+        auto&& context = context_of(where);
         of_groups(call, context, input, out, segments, options...);
       }
     }
   }
 
  private:
+  static constexpr char const* name = "segmented_reduce";
+
+  template <class... Options>
+  static constexpr bool locates = has<ArgMin, Options...> || has<ArgMax, Options...>;
+
   // The data decides how many segments there are.
-  template <class Exec, class In, class Out, class Keys, class... Options>
-  static auto of_runs(Call const& call, Context<Exec>& context, Argument<In> const& input,
+  template <class Where, class In, class Out, class Keys, class... Options>
+  static auto of_runs(Call const& call, Where const& where, Argument<In> const& input,
                       Out const& out, Argument<Keys> const& keys, Options const&... options) {
-    call.require_all_apart(std::tuple(input, keys), argument("output", out, input.used),
-                           total_argument(options...));
-    auto const job = reduction_job<ValueOf<Out>, false>(input.used, source_of(input.value),
-                                                        capped_sink_of(out), options...);
-    auto const work = [&](auto total) {
-      run_by_runs<Options...>(context, job, source_of(keys.value), is_head_of(options...),
-                              Discard{}, total);
-    };
-    return with_count(context, work, options...);
+    int64_t const n = input.used;
+    auto const output = argument("output", out, n);
+    auto job = reduction_job<ValueOf<Out>, false>(n, source_of(input.value), capped_sink_of(out),
+                                                  options...);
+    [[maybe_unused]] Place const place =
+        agree(where, call, segmented_terms<ValueOf<In>, Options...>(name, job, keys), n, [&] {
+          call.require_size(input, 0);
+          require_segments<Options...>(call, keys, n);
+          call.require_all_apart(std::tuple(input, keys), output, total_argument(options...),
+                                 offset_argument(options...));
+        });
+    if constexpr (locates<Options...>) {
+      call.require_range(output, place.all - 1);
+      job.in.first = place.first;
+    }
+    return reduce_by_runs(where, job, source_of(keys.value), Discard{}, options...);
   }
 
   template <class Exec, class In, class Out, class Groups, class... Options>
   static void of_groups(Call const& call, Context<Exec>& context, Argument<In> const& input,
                         Out const& out, Argument<Groups> const& groups, Options const&... options) {
-    static_assert(!has<TotalKind, Options...>,
+    static_assert(!has<TotalKind, Options...> && !has<RankOffsetKind, Options...>,
                   "Upsweep: the number of these segments is known: remove total(x)");
+    call.require_size(input, 0);
+    require_segments<Options...>(call, groups, input.used);
     int64_t count = groups.used - 1;
     if constexpr (SegmentedByParents<Options...>) {
       count = Impl::get<SegmentsKind>(options...).groups;
@@ -72,6 +81,7 @@ struct SegmentedReduce {
     }
     auto const output = argument("output", out, count);
     call.require_size(output, count);
+    if constexpr (locates<Options...>) call.require_range(output, input.used - 1);
     call.require_apart(output, input, groups);
 
     auto const job = reduction_job<ValueOf<Out>, true>(input.used, source_of(input.value),

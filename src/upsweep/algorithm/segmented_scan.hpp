@@ -9,7 +9,6 @@ template <bool Inclusive, class Where, class In, class Out, class... Options>
 void scan_segments(char const* name, Where const& where, In const& in, Out const& out,
                    Options const&... options) {
   using Exec = ExecOf<Where>;
-  require_one_device<Where>();
   require_input<Exec, In>();
   require_output<Exec, Out>();
   static_assert(!SegmentedByParents<Options...>,
@@ -22,21 +21,21 @@ void scan_segments(char const* name, Where const& where, In const& in, Out const
 
   Call const call(name, options...);
   int64_t const n = size_of(in);
-  auto const input = argument("input", in);
-  auto const output = argument("output", out, n);
-  call.require_room_for_each(input, output);
-  auto const segments = segments_argument<Exec>(call, n, options...);
-  call.require_apart(output, segments);
-
+  auto const segments = named_segments<Where>(n, options...);
   auto const job = segmented_job(n, operands_of<T, Options...>(source_of(in)),
                                  results_to<T>(sink_of(out)), Discard{}, operator_of<T>(options...),
                                  seed_of<T, ValueOf<Out>, !Inclusive>(options...), Inclusive);
-  auto&& context = context_of(where);
+  agree(where, call, segmented_terms<ValueOf<In>, Options...>(name, job, segments), n, [&] {
+    auto const output = argument("output", out, n);
+    call.require_room_for_each(argument("input", in), output);
+    require_segments<Options...>(call, segments, n);
+    call.require_apart(output, segments);
+  });
   if constexpr (SegmentedByOffsets<Options...>) {
+    auto&& context = context_of(where);
     run_by_offsets<Options...>(call, context, job, segments);
   } else {
-    run_by_runs<Options...>(context, job, source_of(segments.value), is_head_of(options...),
-                            Discard{}, Discard{});
+    scan_by_runs<Options...>(where, job, source_of(segments.value), is_head_of(options...));
   }
 }
 

@@ -2,8 +2,9 @@
 
 // Turns the options that describe segments into what a kernel takes.
 
+#include <upsweep/algorithm/collective.hpp>
 #include <upsweep/algorithm/faults.hpp>
-#include <upsweep/algorithm/function.hpp>
+#include <upsweep/algorithm/heads.hpp>
 #include <upsweep/backend/segmented.hpp>
 
 namespace Upsweep::Impl {
@@ -31,29 +32,6 @@ struct MirroredHeads {
     return is_head(b, a, n - i);
   }
 };
-
-struct IsFlagged {
-  template <class Flag>
-  KOKKOS_FORCEINLINE_FUNCTION bool operator()(Flag const&, Flag const& flag, int64_t) const {
-    return static_cast<bool>(flag);
-  }
-};
-
-template <class Equal>
-struct Differs {
-  static constexpr bool looks_back = true;
-  Equal equal;
-
-  template <class Key>
-  KOKKOS_FORCEINLINE_FUNCTION bool operator()(Key const& a, Key const& b, int64_t i) const {
-    return !equal(a, b, i);
-  }
-};
-
-template <class... Options>
-auto differs_of(Options const&... options) {
-  return Differs<decltype(equal_of(options...))>{equal_of(options...)};
-}
 
 template <class Job>
 auto reversed_job(Job const& job, int64_t segments) {
@@ -123,39 +101,66 @@ void run_by_runs(Context<Exec>& context, Job const& job, Keys const& keys, IsHea
   }
 }
 
-/// The input that a `by_...` option names, checked as far as the host can for `n` items.
-template <class Exec, class... Options>
-auto segments_argument(Call const& call, [[maybe_unused]] int64_t n, Options const&... options) {
+/// Runs a job that scans the runs of `keys`.
+template <class... Options, OneDevice Where, class Job, class Keys, class IsHead>
+void scan_by_runs(Where const& where, Job const& job, Keys const& keys, IsHead const& is_head) {
+  auto&& context = context_of(where);
+  run_by_runs<Options...>(context, job, keys, is_head, Discard{}, Discard{});
+}
+
+/// Runs a job that folds the runs of `keys`, and returns their count or serves the `total`.
+template <OneDevice Where, class Job, class Keys, class Names, class... Options>
+auto reduce_by_runs(Where const& where, Job const& job, Keys const& keys, Names const& names,
+                    Options const&... options) {
+  auto const work = [&](auto& context, auto total) {
+    run_by_runs<Options...>(context, job, keys, is_head_of(options...), names, total);
+  };
+  return count_results(where, work, options...);
+}
+
+/// The input that a `by_...` option names, for `n` items.
+template <class Where, class... Options>
+auto named_segments([[maybe_unused]] int64_t n, Options const&... options) {
+  constexpr bool by_runs = SegmentedByKeys<Options...> || SegmentedByFlags<Options...>;
   static_assert(SegmentedByKeys<Options...> || !has<EqualKind, Options...>,
                 "Upsweep: equal(f) compares keys: it needs by_keys(v)");
-  auto const checked = [&]<class In>(Argument<In> const& x, int64_t needed) {
-    require_items<Exec, In>();
-    if constexpr (!SegmentedByKeys<Options...> && !SegmentedByFlags<Options...>) {
-      require_integers<In>();
-    }
-    call.require_size(x, needed);
+  static_assert(by_runs || OneDevice<Where>,
+                "Upsweep: by_offsets and by_parents are local to one rank: over Ranks, use "
+                "by_flags or by_keys");
+  auto const checked = [&]<class In>(Argument<In> const& x) {
+    require_items<ExecOf<Where>, In>();
+    if constexpr (!by_runs) require_integers<In>();
     return x;
   };
   auto const& by = Impl::get<SegmentsKind>(options...);
   if constexpr (SegmentedByOffsets<Options...>) {
-    return checked(argument("offsets", by.offsets), 1);
+    return checked(argument("offsets", by.offsets));
   } else if constexpr (SegmentedByFlags<Options...>) {
-    return checked(argument("flags", by.flags, n), n);
+    return checked(argument("flags", by.flags, n));
   } else if constexpr (SegmentedByKeys<Options...>) {
-    return checked(argument("keys", by.keys, n), n);
+    return checked(argument("keys", by.keys, n));
   } else {
-    return checked(argument("parents", by.parents), n);
+    return checked(argument("parents", by.parents));
   }
 }
 
-/// How `by_flags` or `by_keys` finds heads.
-template <class... Options>
-auto is_head_of([[maybe_unused]] Options const&... options) {
-  if constexpr (SegmentedByFlags<Options...>) {
-    return IsFlagged{};
-  } else {
-    return differs_of(options...);
-  }
+/// Checks that input as far as the host can.
+template <class... Options, class In>
+void require_segments(Call const& call, Argument<In> const& segments, int64_t n) {
+  call.require_size(segments, SegmentedByOffsets<Options...> ? 1 : n);
+}
+
+template <class Exec, class... Options>
+auto segments_argument(Call const& call, int64_t n, Options const&... options) {
+  auto const segments = named_segments<Exec>(n, options...);
+  require_segments<Options...>(call, segments, n);
+  return segments;
+}
+
+/// The terms of a call that runs `job` on `segments` of `Item`s.
+template <class Item, class... Options, class Job, class In>
+Terms segmented_terms(char const* name, Job const&, Argument<In> const&) {
+  return terms_of<Item, Options...>(name).template with_types<ValueOf<Job>, ValueOf<In>>();
 }
 
 }  // namespace Upsweep::Impl

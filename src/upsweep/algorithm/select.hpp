@@ -10,7 +10,7 @@ struct Select {
   template <FromHost Where, class In, class Out, class Predicate, class... Options>
   auto operator()(Where const& where, In const& in, Out const& out, Predicate const& predicate,
                   Options const&... options) const {
-    Accepts<TotalKind, UsePortable, Label>::check<Options...>();
+    Accepts<TotalKind, RankOffsetKind, UsePortable, Label>::check<Options...>();
     return select_items("select", where, in, out, KeepByValue<Predicate>{predicate}, options...);
   }
 };
@@ -19,15 +19,18 @@ struct SelectIndices {
   template <FromHost Where, class Out, class Predicate, class... Options>
   auto operator()(Where const& where, int64_t n, Out const& out, Predicate const& predicate,
                   Options const&... options) const {
-    require_one_device<Where>();
     require_output<ExecOf<Where>, Out>();
-    Accepts<TotalKind, UsePortable, Label>::check<Options...>();
+    Accepts<TotalKind, RankOffsetKind, UsePortable, Label>::check<Options...>();
 
-    Call const call("select_indices", options...);
-    if (n < 0) call.fail("the number of indices is negative: ", n);
-    auto const output = argument("output", out, n);
-    call.require_range(output, n - 1);
-    call.require_all_apart(std::tuple(), output, total_argument(options...));
+    char const* const name = "select_indices";
+    Call const call(name, options...);
+    agree(where, call, terms_of<int64_t>(name), n, [&] {
+      if (n < 0) call.fail("the number of indices is negative: ", n);
+      auto const output = argument("output", out, n);
+      call.require_range(output, n - 1);
+      call.require_all_apart(std::tuple(), output, total_argument(options...),
+                             offset_argument(options...));
+    });
     return select_into(where, n, IndicesFor<Out>{}, KeepByIndex<Predicate>{predicate},
                        capped_sink_of(out), false, options...);
   }

@@ -3,7 +3,7 @@
 // What the calls that are made of a selection share.
 
 #include <upsweep/algorithm/across.hpp>
-#include <upsweep/algorithm/function.hpp>
+#include <upsweep/algorithm/collective.hpp>
 #include <upsweep/backend/select.hpp>
 
 namespace Upsweep::Impl {
@@ -49,30 +49,38 @@ void run_selection(Context<Exec>& context, Job const& job) {
 template <class Where, class In, class Keep, class Kept, class... Options>
 auto select_into(Where const& where, int64_t n, In const& in, Keep const& keep, Kept const& kept,
                  bool in_place, Options const&... options) {
-  auto&& context = context_of(where);
-  auto const work = [&](auto total) {
+  auto const work = [&](auto& context, auto total) {
     run_selection<Options...>(context,
                               select_job(n, in, keep, kept, Discard{}, Discard{}, total, in_place));
   };
-  return with_count(context, work, options...);
+  return count_results(where, work, options...);
+}
+
+/// The same for a `keep` that may look back, and so across the edge of a rank.
+template <OneDevice Where, class... Arguments>
+auto select_joined(Where const& where, int64_t n, Arguments const&... arguments) {
+  return select_into(where, n, arguments...);
 }
 
 /// Checks the arguments of a call that keeps some items of `in` in `out`, and runs it.
 template <class Where, class In, class Out, class Keep, class... Options>
 auto select_items(char const* name, Where const& where, In const& in, Out const& out,
                   Keep const& keep, Options const&... options) {
-  require_one_device<Where>();
   require_items<ExecOf<Where>, In>();
   require_output<ExecOf<Where>, Out>();
 
   Call const call(name, options...);
-  auto const input = argument("input", in);
-  auto const output = argument("output", out, input.used);
-  call.require_size(input, 0);
-  call.require_apart_or_in_place(output, input);
-  call.require_apart(total_argument(options...), input, output);
-  return select_into(where, input.used, source_of(in), keep, capped_sink_of(out),
-                     same_items(in, out), options...);
+  int64_t const n = size_of(in);
+  agree(where, call, terms_of<ValueOf<In>, Options...>(name), n, [&] {
+    auto const input = argument("input", in);
+    auto const output = argument("output", out, n);
+    call.require_size(input, 0);
+    call.require_apart_or_in_place(output, input);
+    call.require_all_apart(std::tuple(input, output), total_argument(options...),
+                           offset_argument(options...));
+  });
+  return select_joined(where, n, source_of(in), keep, capped_sink_of(out), same_items(in, out),
+                       options...);
 }
 
 /// Queues a first pass, which only counts the items that are kept, into `*count`.

@@ -44,6 +44,11 @@ struct Access {
   static auto& communicator(Where const& where) {
     return *where.communicator_;
   }
+
+  template <class Object>
+  static auto& state(Object& object) {
+    return object.state_;
+  }
 };
 
 template <class T>

@@ -2,6 +2,7 @@
 
 #include <mpi.h>
 
+#include <upsweep/core/basics.hpp>
 #include <upsweep/core/error.hpp>
 
 namespace Upsweep::Impl {
@@ -46,13 +47,13 @@ class Communicator {
   int rank() const { return rank_; }
   int size() const { return size_; }
 
-  /// Sends to one rank and receives from another. Either may be `MPI_PROC_NULL`.
-  template <class Message>
-  void exchange(Message const& sent, int to, Message& received, int from) const {
-    check_mpi(MPI_Sendrecv(&sent, sizeof(Message), MPI_BYTE, to, 0, &received, sizeof(Message),
-                           MPI_BYTE, from, 0, comm_, MPI_STATUS_IGNORE),
-              "MPI_Sendrecv");
+  MPI_Comm get() const {
+    if (!mpi_is_running()) fail("Ranks", "used after MPI_Finalize");
+    return comm_;
   }
+
+  /// Numbers something that all ranks make in the same order.
+  int64_t next_serial() { return serials_++; }
 
   void broadcast(std::string& text, int root) const {
     int length = static_cast<int>(text.size());
@@ -65,6 +66,7 @@ class Communicator {
   MPI_Comm comm_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 0;
+  int64_t serials_ = 0;
 };
 
 }  // namespace Upsweep::Impl

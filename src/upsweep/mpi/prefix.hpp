@@ -1,87 +1,69 @@
 #pragma once
 
-// One butterfly of point-to-point messages gives each rank its prefix, the total, and word of any
-// fault. MPI's own collectives would take two rounds, choose their own grouping, and need static
-// state to reach the user's operator.
+// The butterfly, for values of a type.
 
-#include <bit>
-#include <climits>
-#include <upsweep/core/basics.hpp>
-#include <upsweep/mpi/communicator.hpp>
-#include <utility>
+#include <upsweep/mpi/butterfly.hpp>
+#include <upsweep/mpi/ranks.hpp>
 
 namespace Upsweep::Impl {
 
 template <class T>
-struct RankPrefix {
-  Maybe<T> before;  // the fold of all lower ranks
-  Maybe<T> total;   // the same bits on every rank
-  int first_faulty_rank = INT_MAX;
-};
-
-/// `own` holds this rank's aggregate as its `total`.
-template <class T, class Op>
-RankPrefix<T> butterfly(Communicator const& comm, RankPrefix<T> own, Op const& op) {
-  RankPrefix<T> other;
-  auto const join = [&](bool other_is_lower) {
-    own.first_faulty_rank = Kokkos::min(own.first_faulty_rank, other.first_faulty_rank);
-    if (other_is_lower) {
-      Maybe<T> const nearer = std::exchange(own.before, other.total);
-      append(op, own.before, nearer);
-      std::swap(own.total, other.total);
-    }
-    append(op, own.total, other.total);
-  };
-
-  // The butterfly takes a power of two of ranks, so the first few pair up, and the even one of each
-  // pair stands for both.
-  int const rank = comm.rank();
-  int const players = int(std::bit_floor(unsigned(comm.size())));
-  int const pairs = comm.size() - players;
-  bool const paired = rank < 2 * pairs;
-  if (paired && rank % 2 == 1) {
-    comm.exchange(own, rank - 1, other, rank - 1);
-    return other;
-  }
-  Maybe<T> const own_items = own.total;
-  if (paired) {
-    comm.exchange(own, MPI_PROC_NULL, other, rank + 1);
-    join(false);
-  }
-  int const player = paired ? rank / 2 : rank - pairs;
-  for (int bit = 1; bit < players; bit *= 2) {
-    int const opposite = player ^ bit;
-    int const partner = opposite < pairs ? 2 * opposite : opposite + pairs;
-    comm.exchange(own, partner, other, partner);
-    join(partner < rank);
-  }
-  if (paired) {
-    RankPrefix<T> reply = own;
-    append(op, reply.before, own_items);
-    comm.exchange(reply, rank + 1, other, MPI_PROC_NULL);
-  }
-  return own;
+T load_bytes(std::byte const* from) {
+  T value = blank<T>();
+  std::memcpy(static_cast<void*>(&value), from, sizeof(T));
+  return value;
 }
 
-/// Folds each rank's `aggregate()` over the ranks. If that throws anywhere, every rank throws.
-template <class T, class Op, class Aggregate>
-RankPrefix<T> prefix_over_ranks(Communicator const& comm, Op const& op,
-                                Aggregate const& aggregate) {
-  if (!mpi_is_running()) fail("Ranks", "used after MPI_Finalize");
-  RankPrefix<T> own;
-  std::string fault;
-  try {
-    own.total = aggregate();
-  } catch (std::exception const& error) {
-    fault = error.what();
-    own.first_faulty_rank = comm.rank();
+/// Joins aggregates that are `count` values each.
+template <class T, class Op>
+Butterfly::Join join_of(Op const& op, int64_t count = 1) {
+  return [op, count](std::byte const* a, std::byte const* b, std::byte* result) {
+    for (std::size_t at = 0; at < count * sizeof(T); at += sizeof(T)) {
+      T const value = op(load_bytes<T>(a + at), load_bytes<T>(b + at));
+      std::memcpy(result + at, &value, sizeof(T));
+    }
+  };
+}
+
+/// The operator on operands in the order of the input, given a job's.
+template <class... Options, class Op>
+auto in_input_order(Op const& op) {
+  if constexpr (has<Backward, Options...>) {
+    return Swapped<Op>{op};
+  } else {
+    return op;
   }
-  RankPrefix<T> const result = butterfly(comm, own, op);
-  if (result.first_faulty_rank < comm.size()) {
-    comm.broadcast(fault, result.first_faulty_rank);
-    throw Error(fault + " (on rank " + text(result.first_faulty_rank) + ')');
+}
+
+/// Folds each rank's `aggregate()`, a `Maybe<T>`, over the ranks.
+template <class T>
+class RankFold : public Butterfly {
+  static_assert(sizeof(T) <= 2048);
+
+ public:
+  template <class Op, class Aggregate>
+  RankFold(Communicator const& comm, Terms terms, Op const& op, Aggregate const& aggregate,
+           int tag = 0)
+      : Butterfly(
+            comm, terms, sizeof(T), join_of<T>(op),
+            [&](std::byte* to) {
+              Maybe<T> const own = aggregate();
+              std::memcpy(to, &own.value, sizeof(T));
+              return int64_t(own.present);
+            },
+            tag) {}
+
+  Maybe<T> of(Side side) const {
+    return items(side) > 0 ? Maybe<T>{load_bytes<T>(fold(side)), true} : Maybe<T>{};
   }
-  return result;
+};
+
+/// The fold of the ranks before this one, or else after it, once they have agreed on a call.
+template <class T, bool Before, class Op, class Aggregate>
+Maybe<T> fold_of_others(Communicator const& comm, Op const& op, Aggregate const& aggregate) {
+  RankFold<T> exchange(comm, {}, op, aggregate);
+  exchange.wait();
+  return exchange.of(Before ? Butterfly::before : Butterfly::after);
 }
 
 }  // namespace Upsweep::Impl

@@ -1,0 +1,176 @@
+#pragma once
+
+// One butterfly of point-to-point messages gives each rank the folds of the ranks before it, after
+// it and of all, and word of any fault. MPI's own collectives would take a round for each, choose
+// their own grouping, and need static state to reach the user's operator.
+
+#include <bit>
+#include <cstring>
+#include <functional>
+#include <upsweep/mpi/transfers.hpp>
+#include <upsweep/mpi/verdict.hpp>
+
+namespace Upsweep::Impl {
+
+/// Works on bytes, so that it is compiled once for all types and operators.
+class Butterfly {
+ public:
+  /// `join(a, b, result)`, where `result` is `a` or `b`.
+  using Join = std::function<void(std::byte const*, std::byte const*, std::byte*)>;
+  /// Writes this rank's aggregate, unless it has no items, and returns how many it has.
+  using Contribute = std::function<int64_t(std::byte*)>;
+
+  enum Side { all, before, after };
+
+  /// Posts the first step. Aggregates have `bytes`; over 2 KiB, the ranks must have agreed on that.
+  Butterfly(Communicator const& comm, Terms terms, int64_t bytes, Join join,
+            Contribute const& contribute, int tag = 0)
+      : comm_(comm),
+        transfers_(comm, tag),
+        join_(std::move(join)),
+        bytes_(bytes),
+        own_(length(3)),
+        // Room for whatever a rank that disagrees may send.
+        other_(Kokkos::max<int64_t>(length(3), sizeof(Header) + 3 * 2048)) {
+    header_.verdict.first = {comm.rank(), terms};
+    try {
+      header_.items[all] = contribute(slot(own_, all));
+    } catch (std::exception const& error) {
+      fault_ = error.what();
+      header_.verdict.faulty = comm.rank();
+    }
+    plan_steps();
+    post();
+  }
+
+  /// Takes the steps that need no waiting. Returns whether none is left.
+  bool test() {
+    while (step_ < steps_.size() && transfers_.test()) advance();
+    return step_ == steps_.size();
+  }
+
+  /// If a `contribute` threw, every rank throws the lowest such rank's message.
+  void wait() {
+    while (step_ < steps_.size()) {
+      transfers_.wait();
+      advance();
+    }
+    int const faulty = header_.verdict.faulty;
+    if (faulty == Verdict::nobody) return;
+    comm_.broadcast(fault_, faulty);
+    throw Error(fault_ + " (on rank " + text(faulty) + ')');
+  }
+
+  /// The same, for the first exchange of a call.
+  void wait(Call const& call) {
+    wait();
+    header_.verdict.require_same_terms(call);
+  }
+
+  int64_t items(Side side) const { return header_.items[side]; }
+
+  /// Holds nothing unless that side has items. The fold of `all` has the same bits on every rank.
+  std::byte const* fold(Side side) const { return own_.data() + length(side); }
+
+ private:
+  struct Header {
+    Verdict verdict;
+    int64_t items[3] = {};
+  };
+
+  // The butterfly takes a power of two of ranks. So the first few pair up, and the even one of each
+  // pair plays for both, and then reports to its mate.
+  struct Step {
+    enum Kind { pair, play, report } kind;
+    int partner;
+  };
+
+  // A message is a header and the folds of the first `sides`.
+  int64_t length(int sides) const { return int64_t(sizeof(Header)) + sides * bytes_; }
+
+  std::byte* slot(std::vector<std::byte>& message, Side side) const {
+    return message.data() + length(side);
+  }
+
+  void plan_steps() {
+    int const rank = comm_.rank();
+    int const players = int(std::bit_floor(unsigned(comm_.size())));
+    int const pairs = comm_.size() - players;
+    bool const paired = rank < 2 * pairs;
+    if (paired) steps_.push_back({Step::pair, rank ^ 1});
+    if (!paired || rank % 2 == 0) {
+      int const player = paired ? rank / 2 : rank - pairs;
+      for (int bit = 1; bit < players; bit *= 2) {
+        int const opposite = player ^ bit;
+        steps_.push_back({Step::play, opposite < pairs ? 2 * opposite : opposite + pairs});
+      }
+    }
+    if (paired) steps_.push_back({Step::report, rank ^ 1});
+  }
+
+  void post() {
+    if (step_ == steps_.size()) return;
+    auto const [kind, partner] = steps_[step_];
+    bool const is_report = kind == Step::report;
+    std::memcpy(own_.data(), &header_, sizeof(Header));
+    if (!is_report || partner < comm_.rank()) {
+      transfers_.receive(other_.data(), int64_t(other_.size()), partner);
+    }
+    if (!is_report || partner > comm_.rank()) {
+      transfers_.send(own_.data(), length(is_report ? 3 : 1), partner);
+    }
+  }
+
+  void advance() {
+    auto const [kind, partner] = steps_[step_++];
+    bool const is_lower = partner < comm_.rank();
+    Side const side = is_lower ? before : after;
+    Header other;
+    std::memcpy(static_cast<void*>(&other), other_.data(), sizeof(Header));
+    if (kind == Step::report) {
+      if (is_lower) {
+        header_ = other;
+        std::memcpy(own_.data(), other_.data(), own_.size());
+      }
+      include(side, mate_items_, mate_.data(), !is_lower);
+    } else {
+      if (is_lower) std::swap(header_.verdict, other.verdict);
+      header_.verdict.extend(other.verdict);
+      std::byte const* const theirs = slot(other_, all);
+      include(all, other.items[all], theirs, is_lower);
+      if (kind == Step::play) {
+        include(side, other.items[all], theirs, is_lower);
+      } else {
+        mate_items_ = other.items[all];
+        mate_.assign(theirs, theirs + bytes_);
+      }
+    }
+    post();
+  }
+
+  void include(Side side, int64_t items, std::byte const* fold, bool on_the_left) {
+    if (items == 0 || !header_.verdict.is_good()) return;
+    std::byte* const own = slot(own_, side);
+    if (header_.items[side] == 0) {
+      std::copy_n(fold, bytes_, own);
+    } else if (bytes_ > 0) {
+      on_the_left ? join_(fold, own, own) : join_(own, fold, own);
+    }
+    header_.items[side] = Sum{}(header_.items[side], items);
+  }
+
+  Communicator const& comm_;
+  Transfers transfers_;
+  Join join_;
+  int64_t bytes_;
+  Header header_;
+  std::vector<std::byte> own_;
+  std::vector<std::byte> other_;
+  int64_t mate_items_ = 0;
+  std::vector<std::byte> mate_;
+  std::string fault_;
+  std::vector<Step> steps_;
+  std::size_t step_ = 0;
+};
+
+}  // namespace Upsweep::Impl

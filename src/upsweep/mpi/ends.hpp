@@ -1,0 +1,118 @@
+#pragma once
+
+// Only the first and the last run of a rank can reach other ranks. This finds and folds the two,
+// at a cost that follows their lengths and not the rank's.
+
+#include <upsweep/algorithm/faults.hpp>
+#include <upsweep/mpi/neighbours.hpp>
+
+namespace Upsweep::Impl {
+
+/// The items at one end of a rank, up to the nearest head other than item 0.
+template <class T, class Key>
+struct End {
+  Key key;  // of the outermost item
+  T fold;
+  int64_t length;
+  bool is_whole;  // if not, the search was given up
+};
+
+template <class T, class Key>
+struct Ends {
+  End<T, Key> front, back;
+};
+
+/// Most runs are short, and one thread then finds both ends for a single wait of the host.
+template <class In, class Op, class Keys, class IsHead>
+struct Probe {
+  using T = ValueOf<In>;
+  using Key = ValueOf<Keys>;
+  using value_type = Ends<T, Key>;
+  In in;
+  Op op;
+  Keys keys;
+  IsHead is_head;
+
+  KOKKOS_FUNCTION bool head_at(int64_t i) const { return is_head(keys(i - 1), keys(i), i); }
+
+  KOKKOS_FUNCTION End<T, Key> end(int64_t n, bool is_front) const {
+    constexpr int64_t reach = 32;
+    int64_t length = 1;
+    while (length < n && length < reach && !head_at(is_front ? length : n - length)) ++length;
+    return {keys(is_front ? 0 : n - 1), serial_fold(is_front ? 0 : n - length, length, in, op),
+            length, length < reach || length == n};
+  }
+
+  KOKKOS_FUNCTION value_type operator()(int64_t n) const { return {end(n, true), end(n, false)}; }
+};
+
+/// Item `k` is the length `shortest + k` if an end can have it, and otherwise `n`.
+template <class AnyProbe>
+struct EndLengths {
+  using value_type = int64_t;
+  AnyProbe probe;
+  int64_t n;
+  int64_t shortest;
+  bool is_front;
+
+  KOKKOS_FORCEINLINE_FUNCTION int64_t operator()(int64_t k) const {
+    int64_t const length = shortest + k;
+    return probe.head_at(is_front ? length : n - length) ? length : n;
+  }
+};
+
+/// Both ends of `n > 0` items. Without a head after item 0, each is all of them.
+template <class... Options, class Exec, class AnyProbe>
+auto find_ends(Context<Exec>& context, int64_t n, AnyProbe const& probe) {
+  auto ends = await_item(context, probe, n);
+  auto const complete = [&](auto& end, bool is_front) {
+    if (end.is_whole) return;
+    int64_t shortest = std::exchange(end.length, n);
+    for (int64_t window = 1 << 14; end.length == n && shortest < n; window *= 8) {
+      end.length =
+          await_fold<Options...>(context, Kokkos::min(window, n - shortest),
+                                 EndLengths<AnyProbe>{probe, n, shortest, is_front}, Min{});
+      shortest += window;
+    }
+    end.fold = await_fold<Options...>(context, end.length,
+                                      shifted(probe.in, is_front ? 0 : n - end.length), probe.op);
+  };
+  complete(ends.front, true);
+  if (ends.front.length == n) {
+    ends.back = {ends.back.key, ends.front.fold, n, true};
+  } else {
+    complete(ends.back, false);
+  }
+  return ends;
+}
+
+/// A rank's items, as the runs of the joined array cut them.
+template <class T>
+struct Cuts {
+  int64_t first_head = 0;  // `n` if there is none
+  int64_t last_run = 0;    // where it begins on this rank
+  bool has_head = false;
+  Maybe<T> lead;  // the fold of the items before `first_head`
+  Maybe<T> tail;  // and of those from `last_run` on
+};
+
+template <class... Options, class Exec, class In, class Op, class Keys, class IsHead>
+Cuts<ValueOf<In>> find_cuts(Ranks<Exec> const& ranks, int64_t n, In const& in, Op const& op,
+                            Keys const& keys, IsHead const& is_head) {
+  Context<Exec>& context = context_of(ranks);
+  auto ends = blank<Ends<ValueOf<In>, ValueOf<Keys>>>();
+  auto const previous = of_nearest_rank<true>(Access::communicator(ranks), n, [&] {
+    ends = find_ends<Options...>(context, n, Probe<In, Op, Keys, IsHead>{in, op, keys, is_head});
+    return ends.back.key;
+  });
+  if (n == 0) return {};
+  bool const starts = starts_run(context, is_head, previous, ends.front.key);
+  int64_t const first_head = starts ? 0 : ends.front.length;
+  return {first_head,
+          n - ends.back.length,
+          first_head < n,
+          {ends.front.fold, !starts},
+          {ends.back.fold, true}};
+}
+
+}  // namespace Upsweep::Impl

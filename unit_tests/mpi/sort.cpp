@@ -1,0 +1,62 @@
+#include <mpi/shares.hpp>
+#include <numeric>
+
+namespace Testing {
+
+/// Checks `sort(keys, values)` against a stable sort, in every `step`th division.
+template <class Key, class Less, class Sort>
+void expect_sorted(std::vector<Key> const& keys, Less const& less, int step,
+                   Sort const& sort_both) {
+  std::vector<int> indices(keys.size());
+  std::iota(indices.begin(), indices.end(), 0);
+  auto order = indices;
+  std::ranges::stable_sort(order, [&](int a, int b) { return less(keys[a], keys[b]); });
+  std::vector<Key> sorted;
+  for (int i : order) sorted.push_back(keys[i]);
+  auto const shares = divisions(std::ssize(keys));
+  for (std::size_t k = 0; k < shares.size(); k += step) {
+    auto const own_keys = to_device(shares[k].of(keys));
+    auto const values = to_device(shares[k].of(indices));
+    sort_both(own_keys, values);
+    EXPECT_TRUE(holds(own_keys, shares[k].of(sorted)));
+    EXPECT_TRUE(holds(values, shares[k].of(order)));
+  }
+}
+
+TEST(SortOverRanks, IsStableAndKeepsEachRanksCount) {
+  auto const ranks = world();
+  auto const by_key = [&](auto const& keys, auto const& values) {
+    sort_by_key(ranks, keys, values);
+  };
+  expect_sorted(random_items(20001, -50, 50), std::less(), 1, by_key);
+  std::vector<int> falling(3001);
+  std::iota(falling.rbegin(), falling.rend(), 0);
+  for (auto const& keys :
+       {std::vector(3001, 7), falling, std::vector{2, 1, 2}, std::vector<int>()}) {
+    expect_sorted(keys, std::less(), 3, by_key);
+  }
+}
+
+TEST(SortOverRanks, TakesTheOptionsOfALocalSort) {
+  auto const ranks = world();
+  expect_sorted(
+      random_items(2001, 0, 9999), [](int a, int b) { return (a & 0x3c) > (b & 0x3c); }, 3,
+      [&](auto const& keys, auto const& values) {
+        sort_by_key(ranks, keys, values, bits(2, 6), descending);
+      });
+}
+
+struct ByFactor {
+  KOKKOS_FUNCTION bool operator()(Affine f, Affine g) const { return f.a % 64 < g.a % 64; }
+};
+
+TEST(SortOverRanks, SortsStridedKeysByAComparison) {
+  auto maps = random_maps(2001);
+  Share const share = divisions(2001)[0];
+  auto const keys = strided(share.of(maps));
+  sort(world(), keys, compare(ByFactor{}));
+  std::ranges::stable_sort(maps, ByFactor{});
+  EXPECT_TRUE(same(from_strided(keys), share.of(maps)));
+}
+
+}  // namespace Testing

@@ -1,0 +1,159 @@
+// Counts what Upsweep asks of MPI, through MPI's profiling interface.
+
+#include <list>
+#include <mpi/shares.hpp>
+
+namespace Testing {
+
+struct Traffic {
+  int64_t messages = 0;
+  int64_t bytes = 0;
+  int64_t other_calls = 0;
+  int64_t device_buffers = 0;
+  int64_t pinned_buffers = 0;
+};
+
+Traffic traffic;
+
+/// Stands in for a GPU-aware MPI: a message in device memory goes through a copy on the host.
+struct HostCopy {
+  void* receiver;
+  std::vector<char> bytes;
+};
+
+std::list<HostCopy> host_copies;
+
+void* readable(void const* data, [[maybe_unused]] int bytes, [[maybe_unused]] bool receives) {
+#ifdef KOKKOS_ENABLE_CUDA
+  cudaPointerAttributes memory{};
+  cudaPointerGetAttributes(&memory, data);
+  traffic.pinned_buffers += int(memory.type == cudaMemoryTypeHost);
+  if (memory.type == cudaMemoryTypeDevice) {
+    ++traffic.device_buffers;
+    host_copies.push_back({receives ? const_cast<void*>(data) : nullptr, std::vector<char>(bytes)});
+    cudaMemcpy(host_copies.back().bytes.data(), data, bytes, cudaMemcpyDeviceToHost);
+    return host_copies.back().bytes.data();
+  }
+#endif
+  return const_cast<void*>(data);
+}
+
+}  // namespace Testing
+
+int MPI_Isend(void const* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm,
+              MPI_Request* request) {
+  int size = 0;
+  MPI_Type_size(type, &size);
+  ++Testing::traffic.messages;
+  Testing::traffic.bytes += std::int64_t(count) * size;
+  return PMPI_Isend(Testing::readable(data, count * size, false), count, type, to, tag, comm,
+                    request);
+}
+
+int MPI_Irecv(void* data, int count, MPI_Datatype type, int from, int tag, MPI_Comm comm,
+              MPI_Request* request) {
+  int size = 0;
+  MPI_Type_size(type, &size);
+  return PMPI_Irecv(Testing::readable(data, count * size, true), count, type, from, tag, comm,
+                    request);
+}
+
+int MPI_Waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
+  int const status = PMPI_Waitall(count, requests, statuses);
+  for (auto const& [receiver, bytes] : std::exchange(Testing::host_copies, {})) {
+    if (receiver == nullptr) continue;
+    Testing::copy_bytes<Testing::Exec::memory_space, Kokkos::HostSpace>(receiver, bytes.data(),
+                                                                        bytes.size());
+  }
+  return status;
+}
+
+#define COUNT_CALLS(name, parameters, arguments) \
+  int name parameters {                          \
+    ++Testing::traffic.other_calls;              \
+    return P##name arguments;                    \
+  }
+#define COUNT_FOLD(name)                                                                   \
+  COUNT_CALLS(name, (void const* a, void* b, int n, MPI_Datatype t, MPI_Op o, MPI_Comm c), \
+              (a, b, n, t, o, c))
+#define COUNT_GATHER(name)                                                                        \
+  COUNT_CALLS(name,                                                                               \
+              (void const* a, int n, MPI_Datatype s, void* b, int m, MPI_Datatype t, MPI_Comm c), \
+              (a, n, s, b, m, t, c))
+
+COUNT_FOLD(MPI_Allreduce)
+COUNT_FOLD(MPI_Scan)
+COUNT_FOLD(MPI_Exscan)
+COUNT_GATHER(MPI_Allgather)
+COUNT_GATHER(MPI_Alltoall)
+COUNT_CALLS(MPI_Bcast, (void* a, int n, MPI_Datatype t, int root, MPI_Comm c), (a, n, t, root, c))
+COUNT_CALLS(MPI_Send, (void const* a, int n, MPI_Datatype t, int to, int tag, MPI_Comm c),
+            (a, n, t, to, tag, c))
+COUNT_CALLS(MPI_Barrier, (MPI_Comm c), (c))
+
+namespace Testing {
+
+Traffic traffic_of(std::function<void()> const& call) {
+  traffic = {};
+  call();
+  return traffic;
+}
+
+/// A round is log2(P) messages of a header and a fold. If P is no power of two, some ranks send
+/// one, and others two more, of which one has three folds.
+void expect_rounds(int rounds, int64_t fold_bytes, std::function<void()> const& call) {
+  int const steps = std::bit_width(unsigned(world_size())) - 1;
+  int const pairs = world_size() - (1 << steps);
+  bool const reports = rank_in() < 2 * pairs && rank_in() % 2 == 0;
+  int const messages = rank_in() >= 2 * pairs ? steps : reports ? steps + 2 : 1;
+  Traffic const seen = traffic_of(call);
+  EXPECT_EQ(seen.messages, rounds * messages);
+  EXPECT_EQ(seen.bytes, 64 * rounds * messages + fold_bytes * (messages + 2 * int(reports)));
+  EXPECT_EQ(seen.other_calls, 0);
+  EXPECT_EQ(seen.device_buffers, 0);
+}
+
+TEST(Traffic, TheScanFamilySendsAFewBytesInLogarithmicSteps) {
+  auto const ranks = world();
+  for (int64_t n : {10, 100000}) {
+    auto const in = to_device(random_items(n, 0, 1));
+    auto const out = filled(n, 0);
+    auto const more = filled(n, 0);
+    Kokkos::View<int**, Kokkos::LayoutRight> const matrix(out.data(), n / 5, 5);
+    expect_rounds(1, 4, [&] { inclusive_scan(ranks, in, out); });
+    expect_rounds(1, 4, [&] { inclusive_scan(ranks, in, out, nonblocking).wait(); });
+    expect_rounds(1, 4, [&] { reduce(ranks, in); });
+    expect_rounds(2, 4, [&] { flag_heads(ranks, in, out); });
+    expect_rounds(3, 4 + 1, [&] { flag_tails(ranks, in, out); });
+    expect_rounds(2, 4, [&] { adjacent_difference(ranks, in, out); });
+    expect_rounds(2, 0, [&] { select(ranks, in, out, IsOdd{}); });
+    expect_rounds(3, 4, [&] { unique(ranks, in, out); });
+    expect_rounds(3, 4 + 8, [&] { inclusive_scan(ranks, out, out, by_keys(in)); });
+    expect_rounds(4, 4 + 12, [&] { run_length_encode(ranks, in, out, more); });
+    expect_rounds(2, 5 * 4, [&] { inclusive_scan(ranks, matrix, matrix, along(0)); });
+  }
+}
+
+TEST(Traffic, AMigrationSendsEachItemOnceFromMemoryThatMpiCanRead) {
+  constexpr bool on_gpu = !std::is_same_v<Exec, Kokkos::DefaultHostExecutionSpace>;
+  for (bool const aware : {false, true}) {
+    auto const ranks = aware ? Ranks(Exec(), MPI_COMM_WORLD, gpu_aware) : world();
+    std::vector<int> destinations(1000, rank_in());
+    destinations.resize(3000, (rank_in() + 1) % world_size());
+    MigrationPlan<> plan;
+    EXPECT_EQ(
+        traffic_of([&] { plan = plan_migration(ranks, to_device(destinations)); }).other_calls, 1);
+
+    auto const v = strided(destinations);
+    Traffic const seen = traffic_of([&] { migrate(ranks, plan, v, v, unchecked); });
+    EXPECT_TRUE(same(from_strided(v), std::vector(3000, rank_in())));
+    int const peers = int(world_size() > 1);
+    EXPECT_EQ(seen.messages, peers);
+    EXPECT_EQ(seen.bytes, peers * 2000 * 4);
+    EXPECT_EQ(seen.other_calls, 0);
+    EXPECT_EQ(seen.device_buffers, on_gpu && aware ? 2 * peers : 0);
+    EXPECT_EQ(seen.pinned_buffers, on_gpu && !aware ? 2 * peers : 0);
+  }
+}
+
+}  // namespace Testing
