@@ -7,5 +7,6 @@
 #include <upsweep/backend/portable/scan.hpp>
 
 #ifdef KOKKOS_ENABLE_CUDA
+#include <upsweep/backend/cuda/binned.hpp>
 #include <upsweep/backend/cuda/scan.hpp>
 #endif

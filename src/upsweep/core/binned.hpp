@@ -105,7 +105,7 @@ class Binned {
                                                                                    << 63;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static Binned from_bits(uint64_t bits) {
+  KOKKOS_FUNCTION static Binned from_bits(uint64_t bits) {
     constexpr int64_t hidden_bit = int64_t(1) << 52;
     int const exponent = int(bits >> 52 & 2047);
     int64_t const fraction = int64_t(bits & (hidden_bit - 1));
@@ -143,7 +143,7 @@ class Binned {
     words[2] &= none;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void raise_to(int window) {
+  KOKKOS_FUNCTION void raise_to(int window) {
     drop_bins(low_words_, window - window_);
     drop_bins(high_words_, window - window_);
     window_ = window;
@@ -167,7 +167,7 @@ class Binned {
     return infinity_bits | (low_words_[2] == 0 ? sign_bit : Bits(1) << (precision - 2));
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Bits finite_bits() const {
+  KOKKOS_FUNCTION Bits finite_bits() const {
     // The magnitude, in three words.
     Limbs const sum = limbs();
     auto const sign = uint64_t(sum.top >> 63);

@@ -7,18 +7,31 @@
 
 namespace Upsweep::Impl {
 
+struct TileExtent {
+  int64_t first;
+  int count;
+  int active;  // threads that have items
+};
+
+/// Loads tile `index` of `n` items. A kernel that `Waits` for earlier tiles prefetches a later one.
+template <bool Waits, class T, class In>
+__device__ __forceinline__ TileExtent load_tile(Tile<T>& tile, int64_t index, In const& in,
+                                                int64_t n) {
+  int64_t const first = index * Tile<T>::size;
+  int const count = int(min(n - first, int64_t(Tile<T>::size)));
+  tile.start_load(in, first, count);
+  await_loads();
+  if constexpr (Waits) prefetch_ahead(first, count, n, in);
+  return {first, count, Tile<T>::active_threads(count)};
+}
+
 template <class Job, class T = typename Job::value_type>
 __global__ void __launch_bounds__(CudaTuning::threads)
     scan_tiles(Job const job, Board<T> const board) {
   __shared__ Tile<T> tile;
   GridScan<T> grid(board);
-  int64_t const first = grid.tile() * Tile<T>::size;
-  int const count = int(min(job.n - first, int64_t(Tile<T>::size)));
-  int const active = Tile<T>::active_threads(count);
+  auto const [first, count, active] = load_tile<Job::writes>(tile, grid.tile(), job.in, job.n);
 
-  tile.start_load(job.in, first, count);
-  await_loads();
-  if constexpr (Job::writes) prefetch_ahead(first, count, job.n, job.in);
   T sum = blank<T>();
   tile.template for_own_items<false>(
       count, [&](int k, T const& item) { sum = k == 0 ? item : job.op(sum, item); });

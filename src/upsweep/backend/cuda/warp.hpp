@@ -1,5 +1,6 @@
 #pragma once
 
+#include <upsweep/core/operators.hpp>
 #include <upsweep/team/shuffle.hpp>
 
 namespace Upsweep::Impl {
@@ -25,6 +26,15 @@ __device__ T warp_sum(T value) {
 #pragma unroll
   for (int bit = 1; bit < warp_size; bit *= 2) value += __shfl_xor_sync(whole_warp, value, bit);
   return value;
+}
+
+/// The largest of all lanes, in each.
+__device__ inline int warp_max(int value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  return __reduce_max_sync(whole_warp, value);
+#else
+  return shuffle_from(warp_scan(value, Max{}, warp_size), warp_size - 1);
+#endif
 }
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800

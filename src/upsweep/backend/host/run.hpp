@@ -2,6 +2,7 @@
 
 // Folding and scanning a run of consecutive items on one thread.
 
+#include <upsweep/backend/host/binned.hpp>
 #include <upsweep/backend/host/prefetch.hpp>
 #include <upsweep/backend/host/vector.hpp>
 #include <upsweep/backend/jobs/scan.hpp>

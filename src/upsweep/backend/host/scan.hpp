@@ -9,23 +9,28 @@ namespace Upsweep::Impl {
 template <class Op, class T, class In, class Out, class Work>
 void with_fastest_stores([[maybe_unused]] In const& in, Out const& out, [[maybe_unused]] int64_t n,
                          Work const& work) {
-  if constexpr (Vectorises<Op, T> && std::is_same_v<Out, Contiguous<T>>) {
+  if constexpr (GivesReals<In> && std::is_same_v<T, Binned<double>>) {
+    with_fastest_stores<Op, double>(reals_of(in), out, n, work);
+  } else if constexpr (Vectorises<Op, T> && std::is_same_v<Out, Contiguous<T>>) {
     bool in_place = false;
     if constexpr (std::is_same_v<In, Contiguous<T const>>) in_place = in.data == out.data;
     if (n * int64_t(sizeof(T)) >= HostTuning::min_streaming_bytes && !in_place &&
         reinterpret_cast<std::uintptr_t>(out.data) % HostTuning::vector_bytes == 0) {
       work(Streamed<T>{out});
-      return finish_streaming();
+      finish_streaming();
+    } else {
+      work(out);
     }
+  } else {
+    work(out);
   }
-  work(out);
 }
 
 template <class Exec, class Job>
 void scan_kernel(HostBackend, Context<Exec>& context, Job const& job) {
   using T = typename Job::value_type;
   using Op = decltype(job.op);
-  static constexpr int64_t tile_items = HostTuning::tile_items<T>;
+  static constexpr int64_t tile_items = HostTuning::tile_items<ResultOf<T>>;
   int64_t const tiles = ceil_div(job.n, tile_items);
   int const workers = workers_for(context.exec(), tiles);
   // Without rounding, a lone thread gets the same result from one long tile, which it reads once.
