@@ -3,6 +3,7 @@ project(Upsweep VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Prefix scans, and all that is built from them, for Kokkos")
 
 option(Upsweep_ENABLE_MPI "Provide Upsweep::Ranks, and link MPI" OFF)
+option(Upsweep_ENABLE_KOKKOSKERNELS "Provide <Upsweep_Sparse.hpp>, and link Kokkos Kernels" OFF)
 option(Upsweep_ENABLE_TESTS "Build the unit tests (needs GoogleTest)" OFF)
 option(Upsweep_ENABLE_BENCHMARKS "Build the benchmarks (needs Google Benchmark and TBB)" OFF)
 option(Upsweep_ENABLE_EXAMPLES "Build the examples" OFF)
@@ -21,7 +22,8 @@ add_library(Upsweep::Upsweep ALIAS Upsweep)
 target_compile_features(Upsweep INTERFACE cxx_std_20)
 target_include_directories(Upsweep INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(Upsweep INTERFACE Kokkos::kokkos $<$<BOOL:${Upsweep_ENABLE_MPI}>:MPI::MPI_CXX>)
+target_link_libraries(Upsweep INTERFACE Kokkos::kokkos $<$<BOOL:${Upsweep_ENABLE_MPI}>:MPI::MPI_CXX>
+                                        ${kernels_target})
 
 include(cmake/Install.cmake)
 include(cmake/Programs.cmake)

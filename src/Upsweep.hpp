@@ -1,6 +1,6 @@
 #pragma once
 
-// Everything but MPI, which is in <Upsweep_MPI.hpp>.
+// Everything but MPI and Kokkos Kernels, which are in <Upsweep_MPI.hpp> and <Upsweep_Sparse.hpp>.
 
 #include <Upsweep_Flags.hpp>
 #include <Upsweep_OneToMany.hpp>
@@ -9,3 +9,4 @@
 #include <Upsweep_Segmented.hpp>
 #include <Upsweep_Select.hpp>
 #include <Upsweep_Sort.hpp>
+#include <Upsweep_SparseMap.hpp>

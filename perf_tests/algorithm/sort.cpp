@@ -30,18 +30,23 @@ Vector<unsigned> make_keys(Keys kind) {
 void enter_peers(Race& race, Vector<unsigned> const& keys, Vector<unsigned> const& values,
                  bool has_target) {
   Vector<unsigned> const spare("spare", 2 * large);
-  enter_cub(
-      race, "CUB",
-      [=](void* scratch, std::size_t& bytes, cudaStream_t stream) {
-        cub::DoubleBuffer k(keys.data(), spare.data());
-        cub::DoubleBuffer v(values.data(), spare.data() + large);
-        if (values.size() > 0) {
-          cub::DeviceRadixSort::SortPairs(scratch, bytes, k, v, int(large), 0, 32, stream);
-        } else {
-          cub::DeviceRadixSort::SortKeys(scratch, bytes, k, int(large), 0, 32, stream);
-        }
-      },
-      has_target ? within(1.05) : Target{});
+  // Which type of count is faster depends on the values.
+  auto const enter = [&](auto n) {
+    enter_cub(
+        race, "CUB",
+        [=](void* scratch, std::size_t& bytes, cudaStream_t stream) {
+          cub::DoubleBuffer k(keys.data(), spare.data());
+          cub::DoubleBuffer v(values.data(), spare.data() + large);
+          if (values.size() > 0) {
+            cub::DeviceRadixSort::SortPairs(scratch, bytes, k, v, n, 0, 32, stream);
+          } else {
+            cub::DeviceRadixSort::SortKeys(scratch, bytes, k, n, 0, 32, stream);
+          }
+        },
+        has_target ? within(1.05) : Target{});
+  };
+  enter(int(large));
+  enter(large);
 }
 #else
 void serial_radix_sort(unsigned* keys, unsigned* values, unsigned* other_keys,

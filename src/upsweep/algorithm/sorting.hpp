@@ -63,16 +63,21 @@ class AsArray {
   int64_t n_;
 };
 
-/// Writes the indices of `keys` in their sorted order.
+/// Writes `keys` to `sorted`, and their indices to `indices`, in sorted order.
+template <class... Options, class Exec, class Keys, class Key, class Index, class Order>
+void sort_copy(Context<Exec>& context, int64_t n, Keys const& keys, Contiguous<Key> const& sorted,
+               Contiguous<Index> const& indices, Order const& order) {
+  copy(pick_backend<Exec, 0, Options...>(), context, n, Entries<Keys, Multiples<Index>>{keys, {}},
+       EntryArrays<Key, Index>{sorted, indices});
+  sort_arrays<Options...>(context, n, sorted, indices, order);
+}
+
+/// The same, for only the indices.
 template <class... Options, class Exec, class Keys, class Index, class Order>
 void sort_indices(Context<Exec>& context, int64_t n, Keys const& keys,
                   Contiguous<Index> const& indices, Order const& order) {
-  using Key = ValueOf<Keys>;
-  Scratch<Key, Exec> const scratch(context, n);
-  EntryArrays<Key, Index> const entries{{scratch.data()}, indices};
-  copy(pick_backend<Exec, 0, Options...>(), context, n, Entries<Keys, Multiples<Index>>{keys, {}},
-       entries);
-  sort_arrays<Options...>(context, n, entries.keys, indices, order);
+  Scratch<ValueOf<Keys>, Exec> const sorted(context, n);
+  sort_copy<Options...>(context, n, keys, Contiguous<ValueOf<Keys>>{sorted.data()}, indices, order);
 }
 
 /// Reorders `items`, so that item `i` is the one that was at `indices(i)`.

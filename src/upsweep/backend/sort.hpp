@@ -9,6 +9,5 @@
 #include <upsweep/backend/scan.hpp>
 
 #ifdef KOKKOS_ENABLE_CUDA
-#include <upsweep/backend/cuda/distribute.hpp>
 #include <upsweep/backend/cuda/sort.hpp>
 #endif

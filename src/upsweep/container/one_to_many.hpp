@@ -225,6 +225,18 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
     static_assert(Impl::Reachable<Array<Index>, Exec>,
                   "Upsweep: the execution space cannot reach this container's memory space");
     require_offsets_hold(call, items);
+    if (borrowed_.data() != nullptr) {
+      OneToMany own;
+      own.resize_storage(call, exec, rows, items);
+      *this = own;
+    } else {
+      resize_storage(call, exec, rows, items);
+    }
+  }
+
+  template <class Exec>
+  void resize_storage(Impl::Call const& call, Exec const& exec, std::int64_t rows,
+                      std::int64_t items) {
     if (lent_) {
       adopt(offsets_, content_, std::min(rows, Impl::size_of(offsets_) - 1), unknown);
     } else {
@@ -278,6 +290,8 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
   Array<Index> content_;
   Array<std::int64_t> counts_;
   Array<Impl::Tally> tally_;
+  /// Keeps offsets alive that belong to someone else. A rebuild leaves them, and their content.
+  Array<Offset const> borrowed_;
   std::int64_t size_ = 0;
   std::int64_t rows_asked_ = 0;
   bool lent_ = false;
@@ -317,6 +331,24 @@ struct Rebuild {
   static void require_apart(Call const& call, Rows const& rows, Argument<Inputs> const&... inputs) {
     call.require_all_apart(std::tuple(inputs...), argument("offsets", rows.offsets_),
                            argument("content", rows.content_));
+  }
+
+  /// Rows that show Views which they may not overwrite.
+  template <class Rows, class Offsets, class Content>
+  static Rows borrow(Offsets const& offsets, Content const& content) {
+    using Offset = typename Rows::offset_type;
+    Rows rows;
+    if (offsets.size() == 0) return rows;
+    rows.borrowed_ = offsets;
+    rows.adopt(decltype(rows.offsets_)(const_cast<Offset*>(offsets.data()), offsets.size()),
+               content, size_of(offsets) - 1, Rows::unknown);
+    return rows;
+  }
+
+  /// The offsets, in a View that keeps them alive.
+  template <class Rows>
+  static auto shared_offsets(Rows const& rows) {
+    return rows.borrowed_.data() ? rows.borrowed_ : decltype(rows.borrowed_)(rows.offsets());
   }
 
   /// The items in use. Waits on the instance if only the device knows how many.

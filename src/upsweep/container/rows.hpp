@@ -3,17 +3,10 @@
 // Rows of items in CSR form, as kernels read and build them. Both forms of `OneToMany` are handles
 // on arrays that lie elsewhere, and share this.
 
+#include <upsweep/container/storage.hpp>
 #include <upsweep/team/scan.hpp>
 
 namespace Upsweep {
-
-/// The capacity that a build needs, and whether it was there. If not, the rows that are left are
-/// valid, but lack items.
-struct Needed {
-  std::int64_t rows;
-  std::int64_t items;
-  bool fits;
-};
 
 namespace Impl {
 
@@ -27,14 +20,6 @@ struct Row {
   KOKKOS_FUNCTION Index* begin() const { return first; }
   KOKKOS_FUNCTION Index* end() const { return last; }
 };
-
-/// Whether an item survives being stored as an `Index`.
-template <class Index, class Item>
-KOKKOS_FORCEINLINE_FUNCTION bool survives_as(Item const& item) {
-  static_assert(std::is_integral_v<Item>, "Upsweep: the items of a row are integers");
-  auto const stored = static_cast<Index>(item);
-  return static_cast<Item>(stored) == item && (stored > 0) == (item > 0);
-}
 
 /// What a build in the user's kernels has seen.
 struct Tally {
@@ -122,9 +107,6 @@ KOKKOS_FUNCTION void sort_row(Row<Index> const& row) {
     sift(0, size, item);
   }
 }
-
-template <class T>
-concept TeamHandle = Kokkos::is_team_handle_v<T>;
 
 template <class Index, class Offset, class Counter>
 class Rows {
@@ -271,6 +253,7 @@ class Rows {
  private:
   template <class Item>
   KOKKOS_FUNCTION Index as_index(Item item) const {
+    static_assert(std::is_integral_v<Item>, "Upsweep: the items of a row are integers");
     if (!survives_as<Index>(item)) Kokkos::atomic_store(&arrays_.tally->too_large, int64_t(1));
     return static_cast<Index>(item);
   }

@@ -1,10 +1,29 @@
 #pragma once
 
-// The Views in which containers keep their items.
+// What containers share: the Views that hold their items, and the report of a lack of room.
 
 #include <upsweep/core/call.hpp>
 
-namespace Upsweep::Impl {
+namespace Upsweep {
+
+/// The capacity that a build needs, and whether it was there.
+struct Needed {
+  std::int64_t rows;
+  std::int64_t items;
+  bool fits;
+};
+
+namespace Impl {
+
+template <class T>
+concept TeamHandle = Kokkos::is_team_handle_v<T>;
+
+/// Whether a number keeps its value when it is stored as a `T`. A NaN does not.
+template <class T, class Item>
+KOKKOS_FORCEINLINE_FUNCTION bool survives_as(Item const& item) {
+  auto const stored = static_cast<T>(item);
+  return static_cast<Item>(stored) == item && (stored > T(0)) == (item > Item(0));
+}
 
 /// `view` if it has room for `n` items; otherwise a new, uninitialised View that has.
 template <class Exec, class View>
@@ -30,4 +49,5 @@ KOKKOS_FUNCTION View first_items(View const& view, int64_t n) {
   return View(view, Kokkos::pair<int64_t, int64_t>(0, n));
 }
 
-}  // namespace Upsweep::Impl
+}  // namespace Impl
+}  // namespace Upsweep

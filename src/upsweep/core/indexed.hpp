@@ -28,10 +28,12 @@ Indexed<Items, Indices> indexed(Items const& items, Indices const& indices) {
   return {items, indices};
 }
 
+inline bool is_narrow(int64_t largest) { return largest <= UINT32_MAX; }
+
 /// Calls `work` with a zero of the narrowest type that is quick to move and holds `largest`.
 template <class Work>
 void with_index_type(int64_t largest, Work const& work) {
-  largest <= UINT32_MAX ? work(std::uint32_t()) : work(std::uint64_t());
+  is_narrow(largest) ? work(std::uint32_t()) : work(std::uint64_t());
 }
 
 }  // namespace Upsweep::Impl

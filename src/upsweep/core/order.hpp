@@ -116,6 +116,12 @@ struct CompareOrder {
   }
 };
 
+/// The order of a sort without options.
+template <class Key>
+struct Ascending : Less {};
+template <RadixKey Key>
+struct Ascending<Key> : RadixOrder<Key, false, false> {};
+
 /// The call's order, as a function that says whether one key goes before another. A search may
 /// compare a `Key` with an `Other`.
 template <class Key, class Other = Key, class... Options>

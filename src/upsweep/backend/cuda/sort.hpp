@@ -4,7 +4,7 @@
 
 #include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_radix_sort.cuh>
-#include <upsweep/backend/cuda/launch.hpp>
+#include <upsweep/backend/cuda/distribute.hpp>
 #include <upsweep/backend/portable/sort.hpp>
 
 namespace Upsweep::Impl {
@@ -46,6 +46,13 @@ void sort_kernel(CudaBackend backend, Context<Kokkos::Cuda>& context, Job const&
                          std::conditional_t<std::is_signed_v<Underlying<Key>>,
                                             std::make_signed_t<BitsOf<Key>>, BitsOf<Key>>>;
   using Sort = cub::DeviceRadixSort;
+  // CUB is tuned for 64-bit counts of keys alone, but for 32-bit counts of pairs. Compiling both
+  // would take long, so more pairs than that take Upsweep's own passes.
+  using Count = std::conditional_t<Job::Arrays::has_values, std::uint32_t, int64_t>;
+  if constexpr (Job::Arrays::has_values) {
+    if (job.n > INT32_MAX) return sort_by_passes(backend, context, job);
+  }
+  auto const n = Count(job.n);
   SpareEntries<Key, typename Job::Value, Kokkos::Cuda> const spare(context, job.n);
   cub::DoubleBuffer keys(reinterpret_cast<CubKey*>(job.entries.keys.data),
                          reinterpret_cast<CubKey*>(spare.arrays().keys.data));
@@ -54,15 +61,15 @@ void sort_kernel(CudaBackend backend, Context<Kokkos::Cuda>& context, Job const&
     if constexpr (Job::Arrays::has_values) {
       cub::DoubleBuffer values(opaque(job.entries.values), opaque(spare.arrays().values));
       if constexpr (Job::Order::descends) {
-        return Sort::SortPairsDescending(scratch, bytes, keys, values, job.n, bits.begin, bits.end,
+        return Sort::SortPairsDescending(scratch, bytes, keys, values, n, bits.begin, bits.end,
                                          stream);
       } else {
-        return Sort::SortPairs(scratch, bytes, keys, values, job.n, bits.begin, bits.end, stream);
+        return Sort::SortPairs(scratch, bytes, keys, values, n, bits.begin, bits.end, stream);
       }
     } else if constexpr (Job::Order::descends) {
-      return Sort::SortKeysDescending(scratch, bytes, keys, job.n, bits.begin, bits.end, stream);
+      return Sort::SortKeysDescending(scratch, bytes, keys, n, bits.begin, bits.end, stream);
     } else {
-      return Sort::SortKeys(scratch, bytes, keys, job.n, bits.begin, bits.end, stream);
+      return Sort::SortKeys(scratch, bytes, keys, n, bits.begin, bits.end, stream);
     }
   });
   if (keys.selector != 0) copy_back(backend, context, job, spare.arrays());

@@ -27,8 +27,8 @@ void copy_back(Backend backend, Context<Exec>& context, Job const& job,
   if (from.keys.data != job.entries.keys.data) copy(backend, context, job.n, from, job.entries);
 }
 
-template <class Backend, class Exec, RadixJob Job>
-void sort_kernel(Backend backend, Context<Exec>& context, Job const& job) {
+template <class Backend, class Exec, class Job>
+void sort_by_passes(Backend backend, Context<Exec>& context, Job const& job) {
   using Arrays = typename Job::Arrays;
   SpareEntries<typename Job::Key, typename Job::Value, Exec> const spare(context, job.n);
   Distributor const distributor(backend, context, job.n);
@@ -43,6 +43,11 @@ void sort_kernel(Backend backend, Context<Exec>& context, Job const& job) {
     distributor.place(pass);
   }
   copy_back(backend, context, job, from);
+}
+
+template <class Backend, class Exec, RadixJob Job>
+void sort_kernel(Backend backend, Context<Exec>& context, Job const& job) {
+  sort_by_passes(backend, context, job);
 }
 
 /// Sorts `count` entries, from `first` on, by insertion.

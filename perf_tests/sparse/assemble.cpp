@@ -1,0 +1,82 @@
+#include <KokkosSparse_coo2crs.hpp>
+#include <Upsweep_Sparse.hpp>
+#include <support/data.hpp>
+
+namespace Bench {
+
+using Matrix = KokkosSparse::CrsMatrix<double, int, Exec::device_type>;
+
+// Cubic elements with eight nodes: 10^6 of them, or 10^5.
+constexpr int side = 100;
+constexpr int layers = on_gpu ? 100 : 10;
+constexpr int nodes = (side + 1) * (side + 1) * (layers + 1);
+
+struct Triplets {
+  static constexpr int64_t n = 64LL * side * side * layers;
+  Vector<int> rows = tabulate<int>(n, NodeOf{8});
+  Vector<int> columns = tabulate<int>(n, NodeOf{1});
+  Vector<double> values = small_items<double>(n);
+
+  struct NodeOf {
+    int period;
+
+    KOKKOS_FUNCTION int64_t operator()(int64_t t) const {
+      int64_t const e = t / 64;
+      int64_t const corner = t / period % 8;
+      return ((e / side / side + corner / 4) * (side + 1) + e / side % side + corner / 2 % 2) *
+                 (side + 1) +
+             e % side + corner % 2;
+    }
+  };
+};
+
+/// Does not depend on the order within a row, which the peer leaves open.
+template <class AnyMatrix>
+std::uint64_t digest_of(AnyMatrix const& matrix) {
+  std::uint64_t sum = 0;
+  Kokkos::parallel_reduce(
+      Range(0, nodes),
+      KOKKOS_LAMBDA(int64_t r, std::uint64_t & partial) {
+        for (auto k = matrix.graph.row_map(r); k < matrix.graph.row_map(r + 1); ++k) {
+          partial +=
+              scramble((r * nodes + matrix.graph.entries(k)) * 64 + int64_t(matrix.values(k)));
+        }
+      },
+      sum);
+  return sum;
+}
+
+void assemble(Race& race) {
+  Triplets const t;
+  Upsweep::Workspace const ws{Exec()};
+  Matrix ours;
+  decltype(KokkosSparse::coo2crs(nodes, nodes, t.rows, t.columns, t.values)) theirs;
+  race.enter("Upsweep",
+             [&] { Upsweep::assemble(ws, t.rows, t.columns, t.values, nodes, nodes, ours); });
+  race.enter(
+      "coo2crs", [&] { theirs = KokkosSparse::coo2crs(nodes, nodes, t.rows, t.columns, t.values); },
+      faster_by(5));
+  race.run([&] { return theirs.nnz() == 0 || digest_of(theirs) == digest_of(ours); });
+}
+
+void reassemble(Race& race) {
+  Triplets const t;
+  Upsweep::Workspace const ws{Exec()};
+  Matrix first, again;
+  Upsweep::AssemblyPlan plan;
+  Upsweep::assemble(ws, t.rows, t.columns, t.values, nodes, nodes, again, plan);
+  std::uint64_t const expected = digest_of(again);
+  Kokkos::deep_copy(again.values, 77);
+  race.enter("Upsweep", [&] { Upsweep::reassemble(ws, plan, t.values, again); });
+  race.enter_unverified(
+      "assemble", [&] { Upsweep::assemble(ws, t.rows, t.columns, t.values, nodes, nodes, first); },
+      faster_by(3));
+  race.run([&] { return digest_of(again) == expected; });
+}
+
+void add_cases() {
+  add_case("assemble", assemble);
+  add_case("reassemble", reassemble);
+}
+
+}  // namespace Bench

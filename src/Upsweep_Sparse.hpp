@@ -1,0 +1,7 @@
+#pragma once
+
+// Needs Kokkos Kernels.
+
+#include <Upsweep_OneToMany.hpp>
+#include <upsweep/sparse/assemble.hpp>
+#include <upsweep/sparse/graph.hpp>

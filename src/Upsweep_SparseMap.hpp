@@ -1,0 +1,3 @@
+#pragma once
+
+#include <upsweep/container/sparse_map.hpp>

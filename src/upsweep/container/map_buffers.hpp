@@ -1,0 +1,221 @@
+#pragma once
+
+// Where kernels collect the updates of a `SparseMap`, until it is flushed.
+
+#include <upsweep/algorithm/expand.hpp>
+#include <upsweep/algorithm/sorting.hpp>
+#include <upsweep/container/storage.hpp>
+
+namespace Upsweep {
+namespace Impl {
+
+struct BufferUse {
+  int64_t longest, items;
+
+  KOKKOS_FUNCTION BufferUse operator+(BufferUse const& b) const {
+    return {Kokkos::max(longest, b.longest), items + b.items};
+  }
+};
+
+struct UseOfList {
+  using value_type = BufferUse;
+  int64_t const* counts;
+
+  KOKKOS_FUNCTION BufferUse operator()(int64_t list) const { return {counts[list], counts[list]}; }
+};
+
+struct ListSlots {
+  int64_t capacity;
+  int64_t* slots;
+
+  KOKKOS_FUNCTION void operator()(int64_t list, int64_t k, int64_t position) const {
+    slots[position] = list * capacity + k;
+  }
+};
+
+/// Lists of one capacity. Each has its own counter, so teams do not contend.
+template <class Key, class MemorySpace>
+class KeyLists {
+ public:
+  KOKKOS_FUNCTION int64_t num_lists() const { return lists_; }
+  /// Of each list.
+  KOKKOS_FUNCTION int64_t capacity() const { return capacity_; }
+
+ protected:
+  template <class T>
+  using Array = Kokkos::View<T*, MemorySpace>;
+
+  template <class Exec>
+  KeyLists resized(Call const& call, Context<Exec>& context, int64_t lists,
+                   int64_t capacity) const {
+    if (lists < 0 || capacity < 0 || (lists > 0 && capacity > INT64_MAX / lists)) {
+      call.fail("there cannot be ", lists, " lists of ", capacity, " entries");
+    }
+    KeyLists result;
+    result.lists_ = lists;
+    result.capacity_ = capacity;
+    result.keys_ =
+        with_room(call, context.exec(), keys_, lists * capacity, "Upsweep::buffer::keys");
+    result.counts_ =
+        with_room(call, context.exec(), counts_, lists + extra_counts, "Upsweep::buffer::counts");
+    return result;
+  }
+
+  template <class Exec>
+  void empty(Context<Exec>& context) const {
+    copy(pick_backend<Exec, 0>(), context, lists_ + extra_counts, Multiples<int64_t>{0},
+         sink_of(counts_));
+  }
+
+  /// The slot that the key went to, or -1.
+  template <class List>
+  KOKKOS_FUNCTION int64_t push(List const& where, Key const& key) const {
+    int64_t list = 0;
+    if constexpr (TeamHandle<List>) {
+      list = where.league_rank();
+    } else {
+      static_assert(std::is_integral_v<List>,
+                    "Upsweep: append to a team's list, or to one by its number");
+      list = int64_t(where);
+    }
+    if (list < 0 || counts_.size() == 0)
+      Kokkos::abort("Upsweep: a buffer has no such list: reset() it");
+    if (list >= lists_) {
+      Kokkos::atomic_max(&counts_(lists_ + lists_asked), list + 1);
+      return -1;
+    }
+    int64_t const k = Kokkos::atomic_fetch_add(&counts_(list), int64_t(1));
+    if (k >= capacity_) return -1;
+    keys_(list * capacity_ + k) = key;
+    return list * capacity_ + k;
+  }
+
+  /// Waits. If everything fitted, calls `apply(n, slots, tagged)` with the slots in use, list by
+  /// list, and empties the lists.
+  template <class Exec, class Apply>
+  Needed drain(Context<Exec>& context, Apply const& apply) const {
+    require_input<Exec, Array<Key>>();
+    if (counts_.size() == 0) return {0, 0, true};
+    auto const notes = await_item(
+        context,
+        Contiguous<Kokkos::Array<int64_t, extra_counts> const>{
+            reinterpret_cast<Kokkos::Array<int64_t, extra_counts> const*>(counts_.data() + lists_)},
+        0);
+    BufferUse const use =
+        lists_ > 0 ? await_fold(context, lists_, UseOfList{counts_.data()}, Sum{}) : BufferUse{};
+    Needed const needed{std::max(lists_, notes[lists_asked]), use.longest,
+                        notes[lists_asked] == 0 && use.longest <= capacity_};
+    if (!needed.fits) return needed;
+    Scratch<int64_t, Exec> const slots(context, use.items);
+    run_expand<false>(context, lists_, source_of(counts_), ListSlots{capacity_, slots.data()},
+                      NoTotal{}, nullptr);
+    apply(use.items, Contiguous<int64_t>{slots.data()}, notes[has_tags] != 0);
+    empty(context);
+    return needed;
+  }
+
+  // Notes that follow the lists' counts.
+  static constexpr int lists_asked = 0;
+  static constexpr int has_tags = 1;
+  static constexpr int extra_counts = 2;
+
+  Array<Key> keys_;
+  Array<int64_t> counts_;
+  int64_t lists_ = 0;
+  int64_t capacity_ = 0;
+};
+
+}  // namespace Impl
+
+template <class Key, class Value, class MemorySpace>
+class SparseMap;
+
+/// Keys that kernels want erased, in a list for each team. Copies are shallow.
+template <class Key, class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space>
+class EraseBuffer : public Impl::KeyLists<Key, MemorySpace> {
+  using Base = Impl::KeyLists<Key, MemorySpace>;
+
+ public:
+  EraseBuffer() = default;
+
+  template <Impl::OneDevice Where>
+  EraseBuffer(Where const& where, std::int64_t lists, std::int64_t capacity) {
+    reset(where, lists, capacity);
+  }
+
+  /// Makes `lists` empty lists, with room for `capacity` keys in each.
+  template <Impl::OneDevice Where>
+  void reset(Where const& where, std::int64_t lists, std::int64_t capacity) {
+    Impl::Call const call("EraseBuffer::reset");
+    auto&& context = Impl::context_of(where);
+    Base::operator=(this->resized(call, context, lists, capacity));
+    this->empty(context);
+  }
+
+  /// `list` is a team, or a list's number. Any thread may call this. Returns whether there was
+  /// room.
+  template <class List>
+  KOKKOS_FUNCTION bool append(List const& list, Key const& key) const {
+    return this->push(list, key) >= 0;
+  }
+
+ private:
+  template <class, class, class>
+  friend class SparseMap;
+};
+
+/// Entries that kernels want inserted, in a list for each team. Copies are shallow.
+template <class Key, class Value, class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space>
+class InsertBuffer : public Impl::KeyLists<Key, MemorySpace> {
+  using Base = Impl::KeyLists<Key, MemorySpace>;
+
+ public:
+  InsertBuffer() = default;
+
+  template <Impl::OneDevice Where>
+  InsertBuffer(Where const& where, std::int64_t lists, std::int64_t capacity) {
+    reset(where, lists, capacity);
+  }
+
+  /// Makes `lists` empty lists, with room for `capacity` entries in each.
+  template <Impl::OneDevice Where>
+  void reset(Where const& where, std::int64_t lists, std::int64_t capacity) {
+    Impl::Call const call("InsertBuffer::reset");
+    auto&& context = Impl::context_of(where);
+    Base const resized = this->resized(call, context, lists, capacity);
+    auto const values =
+        Impl::with_room(call, context.exec(), values_, lists * capacity, "Upsweep::buffer::values");
+    tags_ = Impl::with_room(call, context.exec(), tags_, lists * capacity, "Upsweep::buffer::tags");
+    values_ = values;
+    Base::operator=(resized);
+    this->empty(context);
+  }
+
+  /// `list` is a team, or a list's number. Any thread may call this. Returns whether there was
+  /// room.
+  ///
+  /// The batch is in the order of the tags, then of the lists, then of arrival. So it repeats if
+  /// the entries of a key have different tags, or if only one thread appends to each list.
+  template <class List>
+  KOKKOS_FUNCTION bool append(List const& list, Key const& key, Value const& value,
+                              std::int64_t tag = 0) const {
+    std::int64_t const slot = this->push(list, key);
+    if (slot < 0) return false;
+    values_(slot) = value;
+    tags_(slot) = tag;
+    std::int64_t* const noted = &this->counts_(this->lists_ + Base::has_tags);
+    // The plain read keeps threads from queueing for the note.
+    if (tag != 0 && *static_cast<std::int64_t volatile*>(noted) == 0)
+      Kokkos::atomic_store(noted, std::int64_t(1));
+    return true;
+  }
+
+ private:
+  template <class, class, class>
+  friend class SparseMap;
+
+  Kokkos::View<Value*, MemorySpace> values_;
+  Kokkos::View<std::int64_t*, MemorySpace> tags_;
+};
+
+}  // namespace Upsweep

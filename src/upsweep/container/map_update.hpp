@@ -1,0 +1,139 @@
+#pragma once
+
+// The steps by which a batch goes into the sorted arrays of a `SparseMap`.
+
+#include <upsweep/algorithm/merge.hpp>
+#include <upsweep/algorithm/search.hpp>
+#include <upsweep/algorithm/segments.hpp>
+#include <upsweep/algorithm/sorted_batch.hpp>
+#include <upsweep/container/rules.hpp>
+
+namespace Upsweep::Impl {
+
+template <class Key>
+struct SortedKeys {
+  Key const* data;
+  int64_t size;
+
+  /// The position of `key`; if it is absent, the complement of where it belongs.
+  KOKKOS_FORCEINLINE_FUNCTION int64_t locate(Key const& key) const {
+    Ascending<Key> const order{};
+    int64_t const at = bound_of<false>(Contiguous<Key const>{data}, size, key, order);
+    return at < size && !order(key, data[at]) ? at : ~at;
+  }
+};
+
+template <class Key>
+struct LocateBatch {
+  using value_type = int64_t;
+  SortedKeys<Key> stored;
+  Key const* batch;
+
+  KOKKOS_FUNCTION int64_t operator()(int64_t i) const { return stored.locate(batch[i]); }
+};
+
+/// Of distinct keys in a batch: all, and those that are new.
+struct KeyCounts {
+  int64_t groups, fresh;
+
+  KOKKOS_FUNCTION KeyCounts operator+(KeyCounts const& b) const {
+    return {groups + b.groups, fresh + b.fresh};
+  }
+};
+
+/// What is known of each distinct key of a batch.
+template <class Key>
+struct Groups {
+  int64_t* starts;  // in the sorted batch, and then its end
+  int64_t* places;  // in the new map; the complement for a new key
+  Key* fresh;       // the new keys
+};
+
+/// The source and the sink of the inclusive scan that numbers the groups.
+template <class Key, class Positions>
+struct NumberGroups {
+  using value_type = KeyCounts;
+  int64_t n;
+  Key const* batch;
+  int64_t const* located;
+  Groups<Key> groups;
+  Indexed<Positions, Permutation> positions;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool is_head(int64_t i) const {
+    return i == 0 || Ascending<Key>{}(batch[i - 1], batch[i]);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION KeyCounts operator()(int64_t i) const {
+    int const head = is_head(i);
+    return {head, head & int(located[i] < 0)};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i, KeyCounts const& counts) const {
+    bool const is_fresh = located[i] < 0;
+    int64_t const place = counts.fresh + (is_fresh ? ~located[i] - 1 : located[i]);
+    if constexpr (is_wanted<Positions>) positions(i, place);
+    if (i == n - 1) groups.starts[counts.groups] = n;
+    if (!is_head(i)) return;
+    groups.starts[counts.groups - 1] = i;
+    groups.places[counts.groups - 1] = is_fresh ? ~place : place;
+    if (is_fresh) groups.fresh[counts.fresh - 1] = batch[i];
+  }
+};
+
+/// The `out` of the merge of stored keys with new ones, whose values come later.
+template <class Key, class Value>
+struct MakeGaps {
+  int64_t stored;
+  Value const* values;
+  Key* keys_out;
+  Value* values_out;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t position, Key const& key,
+                                              int64_t origin) const {
+    keys_out[position] = key;
+    if (origin < stored) values_out[position] = values[origin];
+  }
+};
+
+/// A sink that puts each group's fold after the stored value, if there is one.
+template <class Value, class Op>
+struct StoreGroups {
+  int64_t const* starts;
+  int64_t const* places;
+  Value* values;
+  Op op;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t g, Value const& fold) const {
+    int64_t const place = places[g];
+    Value result = place < 0 ? fold : op(values[place], fold);
+    op.describe(result, starts[g], starts[g + 1]);
+    values[place < 0 ? ~place : place] = result;
+  }
+};
+
+/// For rules that take one entry of each group, and so need no fold.
+template <bool TakesFirst, class Values>
+struct OneOfGroup {
+  using value_type = ValueOf<Values>;
+  int64_t const* starts;
+  Values sorted;
+
+  KOKKOS_FORCEINLINE_FUNCTION value_type operator()(int64_t g) const {
+    return sorted(TakesFirst ? starts[g] : starts[g + 1] - 1);
+  }
+};
+
+template <class... Options, class Exec, class Values, class Value, class Rule>
+void store_groups(Context<Exec>& context, int64_t n, Values const& sorted, int64_t count,
+                  StoreGroups<Value, Resolve<Rule>> const& store) {
+  if constexpr (OneOf<Rule, First, Last> || GroupRule<Rule>) {
+    copy(pick_backend<Exec, 0, Options...>(), context, count,
+         OneOfGroup<std::is_same_v<Rule, First>, Values>{store.starts, sorted}, store);
+  } else {
+    run_bounded<Options...>(
+        context, segmented_job(n, sorted, Discard{}, store, store.op, Maybe<Value>{}, true),
+        Bounds<Contiguous<int64_t const>>{count, {store.starts}});
+  }
+}
+
+}  // namespace Upsweep::Impl
