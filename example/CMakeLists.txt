@@ -17,3 +17,8 @@ endif()
 if(Upsweep_ENABLE_MPI)
   upsweep_example(particle_ids RANKS 2 THREADS 1)
 endif()
+
+option(Upsweep_ENABLE_LAMMPS "Also build the example that drives LAMMPS (needs its library)" OFF)
+if(Upsweep_ENABLE_LAMMPS)
+  add_subdirectory(lammps)
+endif()
