@@ -13,3 +13,8 @@ install(FILES ${PROJECT_BINARY_DIR}/UpsweepConfig.cmake
               ${PROJECT_BINARY_DIR}/UpsweepConfigVersion.cmake DESTINATION ${package_dir})
 install(DIRECTORY src/ TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
+
+# An enclosing project keeps CPack to itself.
+if(PROJECT_IS_TOP_LEVEL)
+  include(${CMAKE_CURRENT_LIST_DIR}/Packages.cmake)
+endif()

@@ -40,15 +40,13 @@ if(Upsweep_ENABLE_KOKKOSKERNELS)
   upsweep_test_topic(sparse sparse/assemble.cpp sparse/graph.cpp)
 endif()
 add_subdirectory(team)
+add_subdirectory(docs)
 
 if(Upsweep_ENABLE_MPI)
   add_subdirectory(mpi)
 endif()
 
-if(Kokkos_DIR)
-  add_test(NAME package
-           COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DKOKKOS=${Kokkos_DIR}
-                   -DCOMPILER=${CMAKE_CXX_COMPILER} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/package -P
-                   ${CMAKE_CURRENT_SOURCE_DIR}/package/test.cmake)
-  set_tests_properties(package PROPERTIES ENVIRONMENT OMP_PROC_BIND=false)
+option(Upsweep_TEST_PACKAGES "Test CPack's packages and FetchContent (needs git)" ON)
+if(Upsweep_TEST_PACKAGES AND PROJECT_IS_TOP_LEVEL)
+  include(package/add_test.cmake)
 endif()

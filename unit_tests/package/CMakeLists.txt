@@ -1,13 +1,29 @@
-# A user's project. It takes Upsweep from UPSWEEP_SOURCE if that is set, and else as a package.
+# A user's project. It takes Upsweep from the folder UPSWEEP_SOURCE, from the git URL UPSWEEP_GIT, or
+# else as an installed package.
 cmake_minimum_required(VERSION 3.22)
 project(User LANGUAGES CXX)
 
 if(UPSWEEP_SOURCE)
   add_subdirectory(${UPSWEEP_SOURCE} upsweep)
+elseif(UPSWEEP_GIT)
+  include(FetchContent)
+  FetchContent_Declare(Upsweep GIT_REPOSITORY ${UPSWEEP_GIT} GIT_TAG main)
+  FetchContent_MakeAvailable(Upsweep)
 else()
   find_package(Upsweep 0.1 REQUIRED)
 endif()
 
 add_executable(user user.cpp)
 target_link_libraries(user PRIVATE Upsweep::Upsweep)
-target_compile_definitions(user PRIVATE $<$<BOOL:${Upsweep_ENABLE_MPI}>:WITH_MPI>)
+
+enable_testing()
+if(Upsweep_ENABLE_MPI)
+  target_compile_definitions(user PRIVATE WITH_MPI)
+  set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2)
+endif()
+add_test(NAME user COMMAND ${launcher} $<TARGET_FILE:user>)
+if(Upsweep_VERSION)
+  # The version macros agree with the package's version file.
+  add_test(NAME version COMMAND user)
+  set_tests_properties(version PROPERTIES PASS_REGULAR_EXPRESSION "Upsweep ${Upsweep_VERSION}:")
+endif()

@@ -1,0 +1,2 @@
+Ints leavers, fillers;
+auto const has_left = KOKKOS_LAMBDA(int i) { return x(i) < 0; };

@@ -1,0 +1,2 @@
+int const rows = n;
+Kokkos::View<int**> counts, offsets;
