@@ -11,11 +11,6 @@ function(upsweep_configure target)
   endif()
 endfunction()
 
-# Lets Open MPI 4 and 5 start more ranks than cores, and run in a container as root.
-set(upsweep_mpi_environment
-    OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
-
 # upsweep_add_test(NAME name [RANKS n] [THREADS n] COMMAND target args...)
 function(upsweep_add_test)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;RANKS;THREADS" COMMAND)
@@ -26,7 +21,10 @@ function(upsweep_add_test)
   endif()
   if(arg_RANKS)
     set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${arg_RANKS} ${MPIEXEC_PREFLAGS})
-    list(APPEND environment ${upsweep_mpi_environment})
+    # Lets Open MPI 4 and 5 start more ranks than cores, and run in a container as root.
+    list(APPEND environment OMPI_MCA_rmaps_base_oversubscribe=1
+         PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_ALLOW_RUN_AS_ROOT=1
+         OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
   endif()
   add_test(NAME ${arg_NAME} COMMAND ${launcher} $<TARGET_FILE:${target}> ${arg_COMMAND})
   set_tests_properties(${arg_NAME} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600)

@@ -22,6 +22,9 @@ if(Upsweep_ENABLE_MPI)
   set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2)
 endif()
 add_test(NAME user COMMAND ${launcher} $<TARGET_FILE:user>)
+# For Open MPI in a small container. Spack would not pass these on from the shell.
+set_property(TEST user PROPERTY ENVIRONMENT OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+             OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
 if(Upsweep_VERSION)
   # The version macros agree with the package's version file.
   add_test(NAME version COMMAND user)

@@ -13,5 +13,4 @@ add_test(NAME package
                  -DSETTINGS=${CMAKE_CURRENT_BINARY_DIR}/settings.cmake
                  -DWORK=${CMAKE_CURRENT_BINARY_DIR}/package -P ${CMAKE_CURRENT_LIST_DIR}/test.cmake)
 # The flags of this build would only make those slower.
-set_tests_properties(package PROPERTIES ENVIRONMENT
-                     "CXXFLAGS=-O0;OMP_PROC_BIND=false;${upsweep_mpi_environment}")
+set_tests_properties(package PROPERTIES ENVIRONMENT "CXXFLAGS=-O0;OMP_PROC_BIND=false")

@@ -1,0 +1,3 @@
+repo:
+  namespace: upsweep
+  api: v2.0
