@@ -15,30 +15,56 @@ struct Rule {
   bool may_be_negative = false;
 };
 
-/// What a check learns of valid items. A fault's index is lower than each of these.
-enum class Finding : int64_t { unknown = INT64_MAX - 3, negatives, unsorted, sorted };
+/// What a check learns of the items. Each hides those before it.
+enum class Finding { sorted, unsorted, negatives, fault, unknown };
 
-/// Item `i` is the index of the first fault in the pair of items `i` and `i + step`, or a
-/// `Finding`.
+/// Item `i` is the `Finding` for items `i` and `i + step`. It has no branch,
+/// and compares in the items' own type, so that it fills vectors.
 template <class Source>
-struct Faults {
-  using value_type = int64_t;
+struct Findings {
+  using value_type = int;
+  using T = ValueOf<Source>;
   Source source;
-  Rule rule;
+  T highest;
+  int if_descent, if_negative, if_any;
   int step;
 
-  KOKKOS_FORCEINLINE_FUNCTION int64_t judge(int64_t item, int64_t i, int64_t otherwise) const {
-    bool const may_be_negative = std::is_signed_v<ValueOf<Source>> && rule.may_be_negative;
-    int64_t const if_negative = may_be_negative ? int64_t(Finding::negatives) : i;
-    int64_t const if_low = item < 0 ? Kokkos::min(if_negative, otherwise) : otherwise;
-    return item > rule.highest ? i : if_low;
+  Findings(Source const& items, Rule rule, int distance)
+      : source(items),
+        highest(holds_up_to<T>(rule.highest) ? T(rule.highest) : std::numeric_limits<T>::max()),
+        if_descent(int(rule.sorted ? Finding::fault : Finding::unsorted)),
+        if_negative(int(rule.may_be_negative ? Finding::negatives : Finding::fault)),
+        if_any(int(rule.highest < 0 && std::is_unsigned_v<T> ? Finding::fault : Finding::sorted)),
+        step(distance) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION int of_item(T x) const {
+    int found = (-int(x > highest) & int(Finding::fault)) | if_any;
+    if constexpr (std::is_signed_v<T>) found |= -int(x < 0) & if_negative;
+    return found;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION int64_t operator()(int64_t i) const {
-    auto const a = static_cast<int64_t>(source(i));
-    auto const b = static_cast<int64_t>(source(i + step));
-    int64_t const if_descent = rule.sorted ? i + step : int64_t(Finding::unsorted);
-    return judge(a, i, judge(b, i + step, b < a ? if_descent : int64_t(Finding::sorted)));
+  KOKKOS_FORCEINLINE_FUNCTION int of_step(T a, T b) const { return -int(b < a) & if_descent; }
+
+  KOKKOS_FORCEINLINE_FUNCTION int operator()(int64_t i) const {
+    T const a = source(i);
+    T const b = source(i + step);
+    int const items = of_item(a) | of_item(b);
+    int const order = of_step(a, b);
+    return items > order ? items : order;
+  }
+};
+
+template <class Source>
+struct FirstFault {
+  Findings<Source> findings;
+  int64_t* first;
+
+  KOKKOS_FUNCTION void operator()(int64_t i) const {
+    auto const item = findings.source(i);
+    if (findings.of_item(item) == int(Finding::fault) ||
+        findings.of_step(findings.source(i > 0 ? i - 1 : 0), item) == int(Finding::fault)) {
+      Kokkos::atomic_min(first, i);
+    }
   }
 };
 
@@ -76,10 +102,17 @@ Finding require_valid([[maybe_unused]] Call const& call, [[maybe_unused]] Contex
   } else {
     if (x.used == 0) return Finding::sorted;
     auto const source = source_of(x.value);
-    Faults<std::remove_const_t<decltype(source)>> const faults{source, rule, x.used > 1 ? 1 : 0};
-    int64_t const bad = await_fold<Options...>(context, x.used - faults.step, faults, Min{});
-    if (bad > int64_t(Finding::unknown)) return Finding(bad);
+    using Source = std::remove_const_t<decltype(source)>;
+    Findings<Source> const findings(source, rule, x.used > 1 ? 1 : 0);
+    auto const found =
+        Finding(await_fold<Options...>(context, x.used - findings.step, findings, Max{}));
+    if (found != Finding::fault) return found;
 
+    Scratch<int64_t, Exec> const first(context, 1);
+    deliver(context.exec(), Store<int64_t>{first.data()}, x.used);
+    for_each_index("Upsweep::find a fault", context.exec(), x.used,
+                   FirstFault<Source>{findings, first.data()});
+    int64_t const bad = await_item(context, Contiguous<int64_t const>{first.data()}, 0);
     ValueOf<In> const value = await_item(context, source, bad);
     std::string const what = x.name() + " has " + text(value) + " at index " + text(bad);
     if (std::cmp_less(+value, 0)) call.fail(what, ", which is negative");

@@ -60,28 +60,42 @@ RowWindow<Counter> window_of(Job const job, int64_t begin, int64_t end) {
   return {low, low <= high ? std::uint64_t(high - low) + 1 : 0, nullptr};
 }
 
+/// Whether a sample of neighbouring keys mostly have counters in different cache lines.
+template <class Job>
+bool keys_jump(Job const& job, int64_t begin, int64_t end) {
+  constexpr int samples = 32;
+  int jumps = 0;
+  for (int k = 0; k < samples && end - begin > 1; ++k) {
+    int64_t const i = begin + (end - begin - 1) * k / samples;
+    jumps += std::uint64_t(job.keys(i + 1)) - std::uint64_t(job.keys(i)) + 16 > 32;
+  }
+  return jumps > samples / 4;
+}
+
 template <bool Places, class Job, class Counter>
 void walk_part(Job const job, RowWindow<Counter> const window, int64_t begin, int64_t end) {
+  constexpr int ahead = HostTuning::scatter_ahead;
   auto const counter_of = [&](int64_t i) { return window.find(std::uint64_t(job.keys(i))); };
-  auto const visit = [&](int64_t i) {
+  auto const visit = [&](int64_t i, [[maybe_unused]] bool prefetches) {
     Counter* const counter = counter_of(i);
     if (counter == nullptr) return;
     [[maybe_unused]] int64_t const position = (*counter)++;
-    if constexpr (Places) job.content(position, job.values(i));
+    if constexpr (Places) {
+      if (prefetches) prefetch(job.content, position + ahead, 1);
+      job.content(position, job.values(i));
+    }
   };
   // Counters that outgrow the cache are fetched ahead, and then the places that they point to.
-  constexpr int ahead = HostTuning::scatter_ahead;
-  bool const is_large = window.size > HostTuning::tile_items<Counter>;
-  for (; begin + 2 * ahead < end; ++begin) {
-    if (is_large) __builtin_prefetch(counter_of(begin + 2 * ahead));
-    if constexpr (Places) {
-      if (Counter const* const counter = counter_of(begin + ahead)) {
-        prefetch(job.content, *counter + (is_large ? 0 : ahead), 1);
+  if (window.size > HostTuning::tile_items<Counter> && keys_jump(job, begin, end)) {
+    for (; begin + 2 * ahead < end; ++begin) {
+      __builtin_prefetch(counter_of(begin + 2 * ahead));
+      if (Counter const* const counter = counter_of(begin + ahead); Places && counter) {
+        prefetch(job.content, *counter, 1);
       }
+      visit(begin, false);
     }
-    visit(begin);
   }
-  for (; begin < end; ++begin) visit(begin);
+  for (; begin < end; ++begin) visit(begin, true);
 }
 
 template <class Counter, class Exec, class Job>
