@@ -42,7 +42,8 @@ class DigitBlock {
     W largest{};
     W conjunction = Words::all(-1);
     auto const keep = [&](int k, typename Reals::V items) {
-      V const wide = items_[k / width] = __builtin_convertvector(items, V);
+      V const wide = __builtin_convertvector(items, V);
+      S::store(Contiguous<double>{items_}, k, wide);
       largest = Words::apply(largest, W(wide) & exponent_mask);
       conjunction &= W(wide);
     };
@@ -53,7 +54,9 @@ class DigitBlock {
       auto last = typename Reals::V(Reals::all(__builtin_bit_cast(Real, negative_zero)));
       for (int lane = 0; k + lane < count; ++lane) last[lane] = in(first + k + lane);
       keep(k, last);
+      k += width;
     }
+    S::store(Contiguous<double>{items_}, k, V{});  // for a scan that starts between vectors
     int exponent = 0;
     int signs = -1;
     for (int lane = 0; lane < width; ++lane) {
@@ -70,12 +73,12 @@ class DigitBlock {
     Digits<V> sums{};
     for (int k = 0; k < count_; k += width) {
       prefetch(k);
-      sums = sums + bins.split(items_[k / width]);
+      sums = sums + bins.split(vector_at(k));
     }
     return bins.binned<Real>({S::fold(sums.high), S::fold(sums.middle), S::fold(sums.low)});
   }
 
-  /// Scans the items from `begin` on, a multiple of `width`, and returns the fold after `carry`.
+  /// Scans the items from `begin` on, and returns the fold after `carry`.
   template <class Out, class Prefetch>
   T scan(Out const& out, int64_t first, int begin, T const& carry, bool inclusive,
          Prefetch const& prefetch) const {
@@ -90,6 +93,8 @@ class DigitBlock {
  private:
   static constexpr auto negative_zero =
       std::conditional_t<sizeof(Real) == 4, std::uint32_t, uint64_t>(1) << (8 * sizeof(Real) - 1);
+
+  V vector_at(int k) const { return S::load(Contiguous<double const>{items_}, k); }
 
   template <int K>
   static Digits<V> shift(Digits<V> const& before, Digits<V> const& x) {
@@ -110,7 +115,7 @@ class DigitBlock {
     int const count = count_;
     for (int k = begin; k < count; k += width) {
       prefetch(k);
-      Digits<V> recent = bins.split(items_[k / width]);
+      Digits<V> recent = bins.split(vector_at(k));
       S::for_each_doubling([&]<int Step>(std::integral_constant<int, Step>) {
         Digits<V> const shifted = shift<1 << Step>(earlier[Step], recent);
         earlier[Step] = recent;
@@ -132,7 +137,7 @@ class DigitBlock {
     return {sums.high[width - 1], sums.middle[width - 1], sums.low[width - 1]};
   }
 
-  V items_[capacity / width];
+  alignas(V) double items_[capacity + width];
   int count_ = 0;
 };
 
@@ -162,6 +167,8 @@ requires GivesReals<In> && takes_reals<Out> T scan_run(In const in, Out const ou
                                                        bool inclusive, int64_t ahead) {
   using Block = DigitBlock<ResultOf<T>>;
   Block block;
+  // Streamed vectors must stay aligned.
+  constexpr int step = std::is_same_v<Out, Streamed<double>> ? Block::width : 1;
   if (ahead == 0) ahead = Block::capacity;
   for (int64_t const end = first + count; first < end; first += Block::capacity) {
     int const size = int(Kokkos::min<int64_t>(end - first, +Block::capacity));
@@ -170,9 +177,9 @@ requires GivesReals<In> && takes_reals<Out> T scan_run(In const in, Out const ou
       return carry.present && carry.value.window() >= window && Block::serves(carry.value.window());
     };
     int done = 0;
-    for (; done < size && !has_settled(); done += Block::width) {
-      int64_t const step = Kokkos::min(size - done, +Block::width);
-      carry = {serial_scan(first + done, step, in, out, op, carry, inclusive), true};
+    for (; done < size && !has_settled(); done += step) {
+      int64_t const items = Kokkos::min(size - done, +step);
+      carry = {serial_scan(first + done, items, in, out, op, carry, inclusive), true};
     }
     if (done >= size) continue;
     auto const fetch = [in, next = first + ahead](int k) { prefetch(in, next + k, Block::width); };

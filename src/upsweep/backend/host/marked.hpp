@@ -105,6 +105,23 @@ void scan_window(Job const job, int64_t first, unsigned char const* marks, int c
   }
 }
 
+/// For `reproducible` sums, whose runs are far cheaper than their items one by one. It leaves only
+/// the folds before the heads, and the last.
+template <class Job, class T>
+requires GivesReals<decltype(Job::in)>
+void scan_window(Job const job, int64_t first, unsigned char const* marks, int count, T* folds) {
+  for (int begin = 0, end = 0; begin < count; begin = end) {
+    for (end = begin + 1; end < count && marks[end] == 0;) ++end;
+    Maybe<T> const carry = marks[begin] != 0 ? job.seed : Maybe<T>{folds[begin], true};
+    if constexpr (Job::writes) {
+      folds[end] =
+          scan_run(job.in, job.out, job.op, first + begin, end - begin, carry, job.inclusive, 0);
+    } else {
+      folds[end] = combine(job.op, carry, fold_run(job.in, first + begin, end - begin, job.op));
+    }
+  }
+}
+
 /// A reduction whose folds are differences of a plain scan, which is several times cheaper.
 template <class Job>
 concept ByDifferences = !Job::writes && Subtracts<ValueOf<Job>, decltype(Job::op)>;
