@@ -11,6 +11,8 @@ add_executable(
   sort.cpp
   traffic.cpp)
 upsweep_configure(test_mpi)
+# Other programs test the kernels fully optimised, which takes far longer to compile.
+target_compile_options(test_mpi PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(test_mpi PRIVATE GTest::gtest)
 target_include_directories(test_mpi PRIVATE ..)
 foreach(ranks 1 2 3 5 8)

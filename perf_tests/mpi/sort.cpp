@@ -1,0 +1,53 @@
+#include <mpi/world.hpp>
+
+namespace Bench {
+
+std::uint64_t checksum(Vector<unsigned> const& keys) {
+  std::uint64_t sum = 0;
+  Kokkos::parallel_reduce(
+      Range(0, keys.size()),
+      KOKKOS_LAMBDA(int64_t i, std::uint64_t & own) { own += scramble(keys(i)); }, sum);
+  MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
+  return sum;
+}
+
+/// Whether the keys are in order, and if `joined`, follow those of lower ranks.
+bool are_sorted(World const& world, Vector<unsigned> const& keys, bool joined) {
+  unsigned last = 0;
+  unsigned before = 0;
+  Kokkos::deep_copy(last, Kokkos::subview(keys, keys.size() - 1));
+  MPI_Exscan(&last, &before, 1, MPI_UNSIGNED, MPI_MAX, MPI_COMM_WORLD);
+  if (!joined || world.rank == 0) before = 0;
+  return all_of(
+      keys.size(), KOKKOS_LAMBDA(int64_t i) { return (i > 0 ? keys(i - 1) : before) <= keys(i); });
+}
+
+// Each turn first restores the keys, which is timed alone as well.
+void sort_keys(Race& race) {
+  World const world(race);
+  constexpr int64_t n = 1 << 24;
+  int64_t const first = world.rank * n;
+  auto const unsorted = tabulate<unsigned>(
+      n, KOKKOS_LAMBDA(int64_t i) { return scramble(first + i); });
+  Vector<unsigned> const keys("keys", n);
+  bool joined = false;
+  auto const turn = [&](auto const& where, bool is_joined) {
+    Kokkos::deep_copy(Exec(), keys, unsorted);
+    Upsweep::sort(where, keys);
+    joined = is_joined;
+  };
+  race.enter("Upsweep", [&] { turn(world.ranks, true); });
+  race.enter(
+      "local call", [&] { turn(world.local, false); }, within(on_gpu ? 0 : 3));
+  race.enter_copy(2 * n * int64_t(sizeof(unsigned)));
+  race.run([&] {
+    bool const in_order = are_sorted(world, keys, joined);
+    return checksum(keys) == checksum(unsorted) && in_order;
+  });
+}
+
+void add_sorts(std::string const& suffix) {
+  add_case("sort uint32, 2^24 each" + suffix, sort_keys);
+}
+
+}  // namespace Bench
