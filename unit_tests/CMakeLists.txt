@@ -33,7 +33,8 @@ upsweep_test_topic(segmented algorithm/segmented_shapes.cpp algorithm/segmented_
 upsweep_test_topic(along algorithm/along.cpp)
 upsweep_test_topic(select algorithm/select.cpp algorithm/runs.cpp)
 upsweep_test_topic(sort algorithm/sort.cpp algorithm/merge.cpp algorithm/gather.cpp)
-upsweep_test_topic(one_to_many container/group_by_key.cpp container/one_to_many.cpp)
+upsweep_test_topic(one_to_many container/group_by_key.cpp container/one_to_many.cpp
+                   container/build_rows.cpp)
 upsweep_test_topic(reproducible algorithm/reproducible.cpp)
 upsweep_test_topic(sparse_map container/sparse_map.cpp container/map_buffers.cpp)
 if(Upsweep_ENABLE_KOKKOSKERNELS)

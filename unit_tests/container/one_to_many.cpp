@@ -173,31 +173,4 @@ TEST(InATeam, AFixedFormLivesInScratch) {
             (std::vector{5, 10, 0, 2, 2, 2, 2, 0, 1, 0, 1, 0, 1, 0, 1}));
 }
 
-/// Row `r` lists the divisors of `r`, largest first, times a factor.
-struct Divisors {
-  int64_t factor;
-
-  KOKKOS_FUNCTION void operator()(int64_t r, RowWriter<int>& add) const {
-    for (int64_t d = r; d > 0; --d) {
-      if (r % d == 0) add(d * factor);
-    }
-  }
-};
-
-TEST(BuildRows, KeepsTheFunctorsOrder) {
-  OneToMany<int> rows;
-  EXPECT_EQ(parts_of(build_rows(Exec(), 5, Divisors{1}, rows)), (Parts{5, 8, true}));
-  Lists const expected{{}, {1}, {2, 1}, {3, 1}, {4, 2, 1}};
-  EXPECT_EQ(lists_of(rows), expected);
-  EXPECT_TRUE(
-      throws([&] { build_rows(Exec(), 5, Divisors{1 << 30}, rows); }, {"build_rows", "Index"}));
-  EXPECT_EQ(lists_of(rows), expected);
-  build_rows(Exec(), 0, Divisors{1}, rows);
-  EXPECT_EQ(lists_of(rows), Lists());
-
-  OneToMany<int> lent(filled<int64_t>(5, 0), filled(4, 0));
-  EXPECT_EQ(parts_of(build_rows(Exec(), 5, Divisors{1}, lent)), (Parts{5, 8, false}));
-  EXPECT_EQ(lists_of(lent), (Lists{{}, {1}, {2, 1}, {3}}));
-}
-
 }  // namespace Testing
