@@ -16,6 +16,7 @@ if(Upsweep_ENABLE_KOKKOSKERNELS)
 endif()
 if(Upsweep_ENABLE_MPI)
   upsweep_example(particle_ids RANKS 2 THREADS 1)
+  add_subdirectory(md)
 endif()
 
 option(Upsweep_ENABLE_LAMMPS "Also build the example that drives LAMMPS (needs its library)" OFF)

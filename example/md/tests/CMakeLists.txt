@@ -1,0 +1,14 @@
+find_package(GTest REQUIRED)
+
+add_executable(test_md simulation.cpp)
+upsweep_configure(test_md)
+target_link_libraries(test_md PRIVATE upsweep_md GTest::gtest)
+upsweep_add_test(NAME md_1 RANKS 1 THREADS 2 COMMAND test_md)
+upsweep_add_test(NAME md_2 RANKS 2 THREADS 1 COMMAND test_md)
+upsweep_add_test(NAME md_4 RANKS 4 THREADS 1 COMMAND test_md)
+
+add_test(NAME md_command
+         COMMAND ${CMAKE_COMMAND} -DMD=$<TARGET_FILE:md> -P ${CMAKE_CURRENT_SOURCE_DIR}/command.cmake)
+# Under LeakSanitizer, MPI's own leaks would add to the one line that a bad option prints.
+set_tests_properties(md_command PROPERTIES ENVIRONMENT
+                     "OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive;ASAN_OPTIONS=detect_leaks=0")

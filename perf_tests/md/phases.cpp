@@ -1,0 +1,167 @@
+#include <md/lattice.hpp>
+#include <md/simulation.hpp>
+#include <support/data.hpp>
+
+#include "usual.hpp"
+
+namespace Bench {
+
+using Md::Atoms;
+using Md::Simulation;
+
+/// The standard melt, `steps` into its run.
+Simulation melt(Race& race, int cells, int steps, int rebuild_every = 20) {
+  race.largest = [](double x) {
+    MPI_Allreduce(MPI_IN_PLACE, &x, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    return x;
+  };
+  Md::Process const process(MPI_COMM_WORLD);
+  Md::Settings settings;
+  settings.cells = cells;
+  settings.rebuild_every = rebuild_every;
+  Simulation simulation(process, settings, make_crystal(process, settings));
+  while (simulation.step < steps) simulation.advance();
+  return simulation;
+}
+
+void copy_atoms(Atoms const& from, Atoms& to) {
+  to.resize(from.owned);
+  Kokkos::parallel_for(
+      from.owned, KOKKOS_LAMBDA(int i) { to.set(i, from.get(i)); });
+}
+
+/// A hash of the atoms and ghosts within the halo, and of their cells; 0 unless the atoms are in
+/// the cells' order.
+std::uint64_t fingerprint(Simulation const& md) {
+  Atoms const atoms = md.atoms;
+  Md::Grid const grid = md.cells.grid;
+  Md::Domain seen = md.domain;
+  seen.low = seen.low - seen.halo * Md::Vec3{1, 1, 1};
+  seen.high = seen.high + seen.halo * Md::Vec3{1, 1, 1};
+  std::uint64_t hash = 0;
+  Kokkos::parallel_reduce(
+      atoms.owned + atoms.ghosts,
+      KOKKOS_LAMBDA(int i, std::uint64_t& sum) {
+        if (!seen.contains(atoms.x(i))) return;
+        sum += scramble(atoms.id(i) << 32 | grid.cell_of(atoms.x(i), i < atoms.owned));
+      },
+      hash);
+  auto const in_order = KOKKOS_LAMBDA(int64_t i) {
+    return grid.cell_of(atoms.x(i), true) <= grid.cell_of(atoms.x(i + 1), true);
+  };
+  return all_of(atoms.owned - 1, in_order) ? hash : 0;
+}
+
+void redistribution(Race& race, int cells) {
+  // The crystal has melted, and a rebuild is due.
+  Simulation md = melt(race, cells, 39);
+  Atoms start;
+  copy_atoms(md.atoms, start);
+  md.redistribute();
+  std::uint64_t const expected = fingerprint(md);
+
+  Md::Usual usual(md.process, md.domain, md.cells.grid, false);
+  Md::Usual tuned(md.process, md.domain, md.cells.grid, true);
+  race.prepare = [&] { copy_atoms(start, md.atoms); };
+  race.enter("Upsweep", [&] { md.redistribute(); });
+  race.enter(
+      "the usual way", [&] { usual.redistribute(md.atoms); }, faster_by(2));
+  race.enter("the usual way, tuned", [&] { tuned.redistribute(md.atoms); });
+  race.run([&] { return expected != 0 && fingerprint(md) == expected; });
+}
+
+bool same_sets(Md::Rows const& rows, Md::PaddedList const& list) {
+  return all_of(
+      rows.num_rows(), KOKKOS_LAMBDA(int64_t i) {
+        std::uint32_t difference = 0;
+        for (int j : rows.row(i)) difference += scramble(j);
+        for (int k = 0; k < list.sizes(i); ++k) difference -= scramble(list.items(i, k));
+        return difference == 0 && rows.row(i).size() == list.sizes(i);
+      });
+}
+
+void neighbour_lists(Race& race, int cells) {
+  Simulation md = melt(race, cells, 40);
+  double const reach = md.settings.reach();
+  Md::Usual usual(md.process, md.domain, md.cells.grid, false);
+  usual.bin(md.atoms);
+  Md::UsualSearch const in_bins{usual.grid, md.atoms.x, usual.bin_sizes, usual.bins, reach * reach};
+  Md::NeighbourSearch const in_cells(md.cells, md.atoms, reach);
+  Md::PaddedList list;
+  list.build(md.atoms.owned, in_bins);
+
+  race.enter("Upsweep", [&] { md.find_neighbours(); });
+  race.enter(
+      "padded list", [&] { list.build(md.atoms.owned, in_bins); }, within(1.3));
+  race.enter(
+      "padded list, our search", [&] { list.build(md.atoms.owned, in_cells); }, within(1.3));
+  race.run([&] { return same_sets(md.neighbours.rows, list); });
+}
+
+/// The most that Views and Upsweep's scratch hold at once during a short run.
+double peak_megabytes(Race& race, int cells) {
+  namespace Tools = Kokkos::Tools::Experimental;
+  static int64_t live = 0;
+  static int64_t peak = 0;
+  live = peak = 0;
+  Tools::set_allocate_data_callback([](auto, char const*, void const*, std::uint64_t bytes) {
+    peak = std::max(peak, live += int64_t(bytes));
+  });
+  Tools::set_deallocate_data_callback(
+      [](auto, char const*, void const*, std::uint64_t bytes) { live -= int64_t(bytes); });
+  melt(race, cells, 2, 1);
+  Tools::set_callbacks({});
+  return race.largest(double(peak) / 1e6);
+}
+
+/// 56 cells along a side hold 9.99 times the atoms of 26.
+void ten_times_the_atoms(Race& race, int scale) {
+  double const large_memory = peak_megabytes(race, 56 * scale);
+  double const small_memory = 10 * peak_megabytes(race, 26 * scale);
+  Simulation large = melt(race, 56 * scale, 0, 1);
+  Simulation small = melt(race, 26 * scale, 0, 1);
+  if (large.process.rank == 0) {
+    double const ratio = large_memory / small_memory;
+    std::printf("| peak memory, in MB | %.1f | a tenth, ten times | %.1f | %.3f | 1.1 %s |\n",
+                large_memory, small_memory, ratio, ratio <= 1.1 ? "met" : "MISSED");
+  }
+  race.enter("Upsweep", [&] { large.advance(); });
+  race.enter(
+      "a tenth, ten times",
+      [&] {
+        small.advance();
+        // A crystal is quicker to search than a liquid, so neither run may get ahead.
+        small.settings.timestep = 0;
+        for (int k = 1; k < 10; ++k) small.advance();
+        small.settings.timestep = large.settings.timestep;
+      },
+      within(1.1));
+  race.run(
+      [&] { return std::abs(large.thermo().total_energy - small.thermo().total_energy) < 0.01; });
+}
+
+void add_cases() {
+  constexpr int cells = on_gpu ? 100 : 40;
+  constexpr int scale = on_gpu ? 4 : 1;
+  auto const of = [](int64_t n) { return ", " + std::to_string(4 * n * n * n) + " atoms"; };
+  add_case("migration, sort, ghosts and binning" + of(cells),
+           [=](Race& race) { redistribution(race, cells); });
+  add_case("neighbour lists" + of(cells), [=](Race& race) { neighbour_lists(race, cells); });
+  add_case("a step with a rebuild" + of(56 * scale),
+           [=](Race& race) { ten_times_the_atoms(race, scale); });
+}
+
+}  // namespace Bench
+
+int main(int argc, char** argv) {
+  int provided = 0;
+  int rank = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  Kokkos::initialize(argc, argv);
+  Bench::add_cases();
+  int const status = Bench::run_cases(argc, argv, rank > 0);
+  Kokkos::finalize();
+  MPI_Finalize();
+  return status;
+}

@@ -1,0 +1,101 @@
+#pragma once
+
+// The phases of example/md as Kokkos codes usually write them: axis by axis, with `BinSort`, atomic
+// appends and `parallel_scan`. The atoms, the bricks and the cells are the example's.
+
+#include <md/cells.hpp>
+
+namespace Md {
+
+struct Usual {
+  /// Tuned, it gathers all arrays in one kernel without allocating, and appends ghosts atomically.
+  Usual(Process const& on, Domain const& box, Grid const& cells, bool is_tuned)
+      : process(on), domain(box), grid(cells), tuned(is_tuned) {}
+
+  void redistribute(Atoms& atoms);
+
+  void exchange(Atoms& atoms, int axis);
+  void sort(Atoms& atoms);
+  void borders(Atoms& atoms, int axis, int direction, int64_t candidates);
+  void bin(Atoms const& atoms);
+
+  /// Sends `items` to the next brick along an axis, and returns what comes from the other side.
+  template <class T>
+  Vector<T> pass_on(Vector<T> const& items, Vector<T>& inbox, int axis, int direction) const;
+
+  struct Ghost {
+    Vec3 x;
+    int64_t id;
+  };
+
+  Process process;
+  Domain domain;
+  Grid grid;
+  bool tuned;
+
+  Kokkos::View<int> counter{"counter"};
+  Vector<int> list, holes;
+  Vector<Atom> atoms_out, atoms_in;
+  Vector<Ghost> ghosts_out, ghosts_in;
+  Atoms spare;
+  Vector<int> bin_sizes;
+  Kokkos::View<int**, Kokkos::LayoutRight> bins;
+};
+
+/// Calls `add(j)` for each neighbour of `i`, from the padded bins.
+struct UsualSearch {
+  Grid grid;
+  Vector<Vec3> x;
+  Vector<int> bin_sizes;
+  Kokkos::View<int**, Kokkos::LayoutRight> bins;
+  double reach_squared;
+
+  template <class Add>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, Add& add) const {
+    Vec3 const here = x(i);
+    int const home = grid.cell_of(here, true);
+    for (int s = 0; s < 27; ++s) {
+      int const cell = home + grid.index({s % 3 - 1, s / 3 % 3 - 1, s / 9 - 1});
+      for (int k = 0, size = bin_sizes(cell); k < size; ++k) {
+        int const j = bins(cell, k);
+        if (squared(x(j) - here) < reach_squared && j != i) add(j);
+      }
+    }
+  }
+};
+
+/// Neighbours in a 2D View, in the layout that suits the device. It is widened until all fit.
+struct PaddedList {
+  template <class Search>
+  void build(int64_t atoms, Search const& search) {
+    auto const counts = room_in(sizes, atoms, "neighbour counts");
+    auto const needed = longest;
+    for (int width = items.extent_int(1);;) {
+      if (int64_t(items.extent(0)) < atoms || items.extent_int(1) < width) {
+        items = Kokkos::View<int**>("neighbours", atoms, width + width / 5);
+      }
+      auto const table = items;
+      int const room = table.extent_int(1);
+      Kokkos::deep_copy(Exec(), needed, 0);
+      Kokkos::parallel_for(
+          atoms, KOKKOS_LAMBDA(int i) {
+            int size = 0;
+            auto add = [&](int j) {
+              if (size < room) table(i, size) = j;
+              ++size;
+            };
+            search(i, add);
+            counts(i) = size;
+            if (size > room) Kokkos::atomic_max(&needed(), size);
+          });
+      Kokkos::deep_copy(width, needed);
+      if (width == 0) return;
+    }
+  }
+
+  Kokkos::View<int**> items;
+  Vector<int> sizes;
+  Kokkos::View<int> longest{"longest row"};
+};
+
+}  // namespace Md
