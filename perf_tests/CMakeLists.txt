@@ -1,5 +1,4 @@
 find_package(benchmark REQUIRED)
-find_package(TBB REQUIRED)
 
 add_library(upsweep_race OBJECT support/race.cpp support/table.cpp)
 upsweep_configure(upsweep_race)
@@ -9,6 +8,10 @@ target_include_directories(upsweep_race PUBLIC .)
 add_library(upsweep_bench_main OBJECT support/main.cpp)
 upsweep_configure(upsweep_bench_main)
 target_link_libraries(upsweep_bench_main PRIVATE upsweep_race)
+if(NOT Kokkos_ENABLE_CUDA)
+  find_package(TBB REQUIRED) # for the parallel std algorithms
+  target_link_libraries(upsweep_bench_main PUBLIC TBB::tbb)
+endif()
 
 # One of the sources defines Bench::add_cases().
 function(upsweep_benchmark name)
@@ -16,9 +19,6 @@ function(upsweep_benchmark name)
   upsweep_configure(${name})
   target_link_libraries(${name} PRIVATE upsweep_race upsweep_bench_main)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/perf_tests)
-  if(NOT Kokkos_ENABLE_CUDA)
-    target_link_libraries(${name} PRIVATE TBB::tbb) # for the parallel std algorithms
-  endif()
 endfunction()
 
 upsweep_benchmark(bench_scan algorithm/scan.cpp)

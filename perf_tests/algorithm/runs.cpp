@@ -119,7 +119,7 @@ void reduce_by_key(Race& race, Segments const& runs, Target on_cpu) {
                                        values.data(), sums.data(), count.data(),
                                        cuda::std::plus<>(), int(large), stream);
       },
-      within(std::is_integral_v<T> ? 1.03 : 1.15));
+      faster_by(1.1));
 #endif
   run_agreeing(race, names, sums);
 }

@@ -13,7 +13,7 @@
 namespace Bench {
 
 struct ScanTargets {
-  Target copy = {}, cub = {}, others = {};
+  Target copy = {}, cub = {}, serial = {}, others = {};
 };
 
 template <class T>
@@ -47,7 +47,7 @@ void scan(Race& race, int64_t n, ScanTargets targets) {
 #else
   T const* const first = in.data();
   race.enter(
-      "std", [&] { std::exclusive_scan(first, first + n, out.data(), T(0)); }, targets.others);
+      "std", [&] { std::exclusive_scan(first, first + n, out.data(), T(0)); }, targets.serial);
   race.enter(
       "std with TBB",
       [&] { std::exclusive_scan(std::execution::par_unseq, first, first + n, out.data(), T(0)); },
@@ -56,8 +56,39 @@ void scan(Race& race, int64_t n, ScanTargets targets) {
   race.run([&] { return spoil(is_exclusive_scan(in, out), out); });
 }
 
+#ifdef KOKKOS_ENABLE_CUDA
+struct LastNonzero {
+  KOKKOS_FUNCTION int operator()(int a, int b) const { return b != 0 ? b : a; }
+};
+
+/// `ours` and `theirs` are one operator.
+template <class T, class Ours, class Theirs>
+void other_scan(Race& race, Ours const& ours, Theirs const& theirs) {
+  constexpr int64_t n = 1 << 28;
+  auto const in = small_items<T>(n);
+  Vector<T> const out("out", n);
+  Upsweep::Workspace const ws{Exec()};
+  race.enter("Upsweep", [&] { Upsweep::exclusive_scan(ws, in, out, ours); });
+  race.enter_copy(2 * n * sizeof(T));
+  enter_cub(
+      race, "CUB",
+      [&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
+        cub::DeviceScan::ExclusiveScan(scratch, bytes, in.data(), out.data(), theirs, T(0), int(n),
+                                       stream);
+      },
+      within(1));
+  race.run([&] { return spoil(is_exclusive_scan(in, out, T(0), theirs), out); });
+}
+
 template <class T>
-void reduce(Race& race, int64_t n) {
+void add_other_sum(std::string const& type) {
+  add_case("scan " + type + " 2^28",
+           [](Race& race) { other_scan<T>(race, Upsweep::Sum{}, cuda::std::plus<T>{}); });
+}
+#endif
+
+template <class T>
+void reduce(Race& race, int64_t n, Target target) {
   auto const in = small_items<T>(n);
   Vector<T> const sum("sum", 1);
   auto const total = Kokkos::subview(sum, 0);
@@ -74,7 +105,10 @@ void reduce(Race& race, int64_t n) {
       [&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
         cub::DeviceReduce::Sum(scratch, bytes, in.data(), sum.data(), int(n), stream);
       },
-      within(1.02));
+      target);
+#else
+  race.enter(
+      "std", [&] { sum(0) = std::reduce(in.data(), in.data() + n); }, target);
 #endif
   auto const is_right = KOKKOS_LAMBDA(int64_t) { return sum(0) == expected; };
   race.run([&] { return spoil(all_of(1, is_right), sum); });
@@ -129,19 +163,28 @@ void add_cases() {
   if constexpr (on_gpu) {
     add_scan<int>("int32", 1 << 12, {.cub = faster_by(1.25)});
     for (int64_t n : {int64_t(1) << 24, large}) {
-      add_scan<int>("int32", n, {.cub = within(1)});
-      add_scan<int64_t>("int64", n, {.cub = within(1)});
-      add_scan<float>("float", n, {.cub = within(1)});
-      add_scan<double>("double", n, {.cub = within(1)});
+      ScanTargets const targets{.copy = n == large ? faster_by(0.9) : Target{}, .cub = within(1)};
+      add_scan<int>("int32", n, targets);
+      add_scan<int64_t>("int64", n, targets);
+      add_scan<float>("float", n, targets);
+      add_scan<double>("double", n, targets);
     }
   } else {
-    add_scan<int>("int32", 1 << 15, {.others = faster_by(3)});
+    add_scan<int>("int32", 1 << 15, {.serial = faster_by(3), .others = faster_by(3)});
     add_scan<int>("int32", large, {.copy = within(1.1)});
     add_scan<double>("double", large, {.copy = within(1.1)});
   }
   std::string const size = ' ' + power_name(large);
-  add_case("reduce int32" + size, [](Race& race) { reduce<int>(race, large); });
-  add_case("reduce double" + size, [](Race& race) { reduce<double>(race, large); });
+#ifdef KOKKOS_ENABLE_CUDA
+  add_other_sum<std::int8_t>("int8");
+  add_other_sum<std::int16_t>("int16");
+  add_other_sum<Kokkos::complex<double>>("complex double");
+  add_case("scan with a user's operator" + size,
+           [](Race& race) { other_scan<int>(race, Upsweep::op(LastNonzero{}, 0), LastNonzero{}); });
+#endif
+  constexpr Target reduction = within(on_gpu ? 1.02 : 0);
+  add_case("reduce int32" + size, [=](Race& race) { reduce<int>(race, large, reduction); });
+  add_case("reduce double" + size, [=](Race& race) { reduce<double>(race, large, reduction); });
   add_case("scan portable" + size, [](Race& race) { portable_scan(race, large); });
 
   constexpr Target fused = within(on_gpu ? 1.15 : 0);
@@ -150,7 +193,7 @@ void add_cases() {
   add_case("scan misaligned" + size,
            [=](Race& race) { beside_plain(race, large, 1, fused, Upsweep::exclusive_scan); });
   add_case("scan without workspace 2^20", [](Race& race) {
-    beside_plain(race, 1 << 20, 0, {}, [](auto const&, auto const& in, auto const& out) {
+    beside_plain(race, 1 << 20, 0, within(1.3), [](auto const&, auto const& in, auto const& out) {
       Upsweep::exclusive_scan(Exec(), in, out);
     });
   });
@@ -162,6 +205,10 @@ void add_cases() {
     });
   });
 #endif
+  add_sweep("scan", [](Race& race, int64_t n) {
+    scan<int>(race, n, {.cub = never_slower, .serial = never_slower});
+  });
+  add_sweep("reduce", [](Race& race, int64_t n) { reduce<int>(race, n, never_slower); });
 }
 
 }  // namespace Bench

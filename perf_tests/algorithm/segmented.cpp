@@ -147,10 +147,11 @@ void add_cases() {
   }
   add_shape("power law", 2.5, false, power_law);
   add_shape("90% empty", 2.5, true, mostly_empty);
+  constexpr Target by_keys = on_gpu ? faster_by(0.9) : Target{};
   add_case("scan by keys, lengths 1 to 7",
-           [](Race& race) { scan(race, segments_between(large, 1, 7), By::keys, {}); });
+           [=](Race& race) { scan(race, segments_between(large, 1, 7), By::keys, by_keys); });
   add_case("scan by keys, length 1000",
-           [](Race& race) { scan(race, segments_between(large, 1000, 1000), By::keys, {}); });
+           [=](Race& race) { scan(race, segments_between(large, 1000, 1000), By::keys, by_keys); });
   add_case("flag_heads into bytes", flag_heads<char>);
   add_case("flag_heads into int32", flag_heads<int>);
 }

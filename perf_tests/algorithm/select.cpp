@@ -30,9 +30,8 @@ void enter_peers(Race& race, int64_t bytes, ByHand const& by_hand) {
   enter_by_hand(race, on_gpu ? either(faster_by(3)) : faster_by(2), by_hand);
 }
 
-void select(Race& race) {
-  constexpr int64_t n = on_gpu ? 1 << 28 : 1 << 26;
-  constexpr Target on_cpu = on_gpu ? Target{} : faster_by(7);
+/// `target` is against CUB or the serial algorithm.
+void select(Race& race, int64_t n, Target target, Target others) {
   auto const in = signed_items(n);
   Vector<int> const out("out", n);
   Counter const count("count");
@@ -42,7 +41,7 @@ void select(Race& race) {
   race.enter_copy(6 * n);
   race.enter(
       "Kokkos copy_if", [&] { Kokkos::Experimental::copy_if(Exec(), in, out, NotNegative{}); },
-      on_cpu);
+      others);
 #ifdef KOKKOS_ENABLE_CUDA
   enter_cub(
       race, "CUB",
@@ -50,15 +49,15 @@ void select(Race& race) {
         cub::DeviceSelect::If(scratch, bytes, in.data(), out.data(), count.data(), n, NotNegative{},
                               stream);
       },
-      within(1.03));
+      target);
 #else
   int const* const first = in.data();
   race.enter(
-      "std", [&] { std::copy_if(first, first + n, out.data(), NotNegative{}); }, on_cpu);
+      "std", [&] { std::copy_if(first, first + n, out.data(), NotNegative{}); }, target);
   race.enter(
       "std with TBB",
       [&] { std::copy_if(std::execution::par_unseq, first, first + n, out.data(), NotNegative{}); },
-      on_cpu);
+      others);
 #endif
   run_agreeing(race, out);
 }
@@ -184,13 +183,17 @@ void expand(Race& race, int low, int high) {
 }
 
 void add_cases() {
-  add_case("select", select);
+  add_case("select", [](Race& race) {
+    on_gpu ? select(race, 1 << 28, faster_by(1.1), {})
+           : select(race, 1 << 26, faster_by(7), faster_by(7));
+  });
   add_case("select_indices", select_indices);
   add_case("partition", partition);
   add_case("compact_index", compact_index);
   add_case("backfill", backfill);
   add_case("expand, counts 1 to 7", [](Race& race) { expand(race, 1, 7); });
   add_case("expand, counts of 1000", [](Race& race) { expand(race, 1000, 1000); });
+  add_sweep("select", [](Race& race, int64_t n) { select(race, n, never_slower, {}); });
 }
 
 }  // namespace Bench

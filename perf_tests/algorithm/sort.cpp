@@ -7,6 +7,7 @@
 #include <hwy/contrib/sort/vqsort.h>
 
 #include <Kokkos_Sort.hpp>
+#include <execution>
 #include <numeric>
 #endif
 
@@ -79,6 +80,9 @@ void enter_peers(Race& race, Vector<unsigned> const& keys, Vector<unsigned> cons
   } else {
     race.enter(
         "Kokkos::sort", [=] { Kokkos::sort(Exec(), keys); }, faster_by(10));
+    race.enter(
+        "std with TBB",
+        [=] { std::sort(std::execution::par_unseq, keys.data(), keys.data() + large); }, within(1));
     race.enter("vqsort", [=] { hwy::Sorter()(keys.data(), large, hwy::SortAscending()); });
   }
 }

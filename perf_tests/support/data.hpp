@@ -44,11 +44,18 @@ bool spoil(bool verdict, Vector<T> const&... outputs) {
   return verdict;
 }
 
-template <class T>
-bool is_exclusive_scan(Vector<T> const& in, Vector<T> const& out, T first = 0) {
+struct Plus {
+  template <class T>
+  KOKKOS_FUNCTION T operator()(T const& a, T const& b) const {
+    return T(a + b);
+  }
+};
+
+template <class T, class Op = Plus>
+bool is_exclusive_scan(Vector<T> const& in, Vector<T> const& out, T first = 0, Op op = {}) {
   return all_of(
       in.size(),
-      KOKKOS_LAMBDA(int64_t i) { return out(i) == (i == 0 ? first : out(i - 1) + in(i - 1)); });
+      KOKKOS_LAMBDA(int64_t i) { return out(i) == (i == 0 ? first : op(out(i - 1), in(i - 1))); });
 }
 
 /// The body of an exclusive scan, as users of `Kokkos::parallel_scan` write it.

@@ -1,7 +1,15 @@
 #include <support/race.hpp>
 
+#ifndef KOKKOS_ENABLE_CUDA
+#include <tbb/global_control.h>
+#endif
+
 int main(int argc, char** argv) {
   Kokkos::ScopeGuard const kokkos(argc, argv);
+#ifndef KOKKOS_ENABLE_CUDA
+  tbb::global_control const as_many_threads(tbb::global_control::max_allowed_parallelism,
+                                            Bench::Exec().concurrency());
+#endif
   Bench::add_cases();
   return Bench::run_cases(argc, argv);
 }

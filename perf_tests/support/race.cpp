@@ -77,8 +77,11 @@ void Race::run(std::function<bool()> const& verify) {
     double const median = 1e6 * entrant.seconds[entrant.seconds.size() / 2];
     double& best = state_.counters.try_emplace("us:" + entrant.name, median).first->second;
     best = std::min(best, median);
-    if (entrant.target.ratio > 0) state_.counters["target:" + entrant.name] = entrant.target.ratio;
-    if (entrant.target.ratio > 0 && entrant.target.is_choice) state_.counters["either"] = 1;
+    auto const [ratio, is_choice, slack] = entrant.target;
+    if (ratio == 0) continue;
+    state_.counters["target:" + entrant.name] =
+        slack > 0 ? std::max(ratio, 1 + slack / best) : ratio;
+    if (is_choice) state_.counters["either"] = 1;
   }
 }
 
@@ -91,6 +94,12 @@ void add_case(std::string const& name, std::function<void(Race&)> const& body) {
   };
   // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
   benchmark::RegisterBenchmark(name.c_str(), run)->Iterations(rounds)->UseManualTime();
+}
+
+void add_sweep(std::string const& name, std::function<void(Race&, int64_t)> const& body) {
+  for (int64_t n = on_gpu ? 1 << 10 : 1 << 6; n <= (on_gpu ? 1 << 30 : 1 << 28); n *= 2) {
+    add_case("sweep: " + name + ' ' + power_name(n), [=](Race& race) { body(race, n); });
+  }
 }
 
 std::string power_name(int64_t n) {

@@ -24,10 +24,14 @@ struct Target {
   double ratio = 0;
   /// A case must meet only one of its targets that have this.
   bool is_choice = false;
+  /// Being so many microseconds behind meets it too.
+  double slack = 0;
 };
 constexpr Target either(Target target) { return {target.ratio, true}; }
 constexpr Target within(double ratio) { return {ratio}; }
 constexpr Target faster_by(double factor) { return {1 / factor}; }
+/// At every size, against CUB on a GPU and against the serial `std` algorithm on a CPU.
+inline constexpr Target never_slower = on_gpu ? within(1.03) : Target{1.1, false, 0.2};
 
 class Race {
  public:
@@ -69,6 +73,9 @@ class Race {
 };
 
 void add_case(std::string const& name, std::function<void(Race&)> const& body);
+
+/// Adds a case for each power of two in the range where a call should be `never_slower`.
+void add_sweep(std::string const& name, std::function<void(Race&, int64_t)> const& body);
 
 /// Each program defines this.
 void add_cases();

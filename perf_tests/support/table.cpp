@@ -45,7 +45,7 @@ class Table : public benchmark::BenchmarkReporter {
     for (auto const& [key, theirs] : counters) {
       if (!key.starts_with("us:") || key == "us:Upsweep") continue;
       std::string const peer = key.substr(3);
-      std::printf("| %s | %.1f | %s | %.1f | %.3f |", name, ours, peer.c_str(), theirs.value,
+      std::printf("| %s | %.2f | %s | %.2f | %.3f |", name, ours, peer.c_str(), theirs.value,
                   ours / theirs);
       if (auto const target = counters.find("target:" + peer); target != counters.end()) {
         std::printf(" %.3g %s", target->second.value,
