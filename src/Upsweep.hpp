@@ -10,3 +10,4 @@
 #include <Upsweep_Select.hpp>
 #include <Upsweep_Sort.hpp>
 #include <Upsweep_SparseMap.hpp>
+#include <Upsweep_Version.hpp>

@@ -81,11 +81,7 @@ struct Differences {
 struct SubtractFirst {
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION T operator()(T const& a, T const& b) const {
-    if constexpr (Integer<T>) {
-      return static_cast<T>(Wrapping<T>(b) - Wrapping<T>(a));
-    } else {
-      return b - a;
-    }
+    return minus(b, a);
   }
 };
 

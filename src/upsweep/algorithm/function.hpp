@@ -43,29 +43,10 @@ constexpr void require_items() {
                 "Upsweep: items must be trivially copyable, and take 1 KiB at most");
 }
 
-/// The form that serves a first argument. `mpi/` specialises this where `Ranks` needs its own.
-template <class Form, class Where>
-struct FormFor : Form {};
-
-template <class Form>
-struct Routed {
-  template <FromHost Where, class... Arguments>
-  void operator()(Where const& where, Arguments const&... arguments)
-      const requires std::is_invocable_v<Form const&, Where const&, Arguments const&...> {
-    FormFor<Form, Where>{}(where, arguments...);
-  }
-};
-
-struct Sort;
-struct SortByKey;
-
-template <class Form>
-using Route = std::conditional_t<OneOf<Form, Sort, SortByKey>, Routed<Form>, Form>;
-
 /// A public function: the calls of all `Forms`, and a clear error for any other.
 template <class... Forms>
-struct Function : Route<Forms>... {
-  using Route<Forms>::operator()...;
+struct Function : Forms... {
+  using Forms::operator()...;
 
   template <class Where, class... Arguments>
   KOKKOS_FUNCTION void operator()(Where const&, Arguments const&...) const

@@ -13,13 +13,21 @@ constexpr void require_sortable() {
   require_items<Exec, Items>();
 }
 
-template <class Where, class... Options>
+template <class... Options>
 constexpr void require_sort_options() {
-  require_one_device<Where>();
   static_assert(!has<SegmentsKind, Options...> || SegmentedByOffsets<Options...>,
                 "Upsweep: a sort takes its segments from by_offsets(v)");
   Accepts<Descending, Bits, CompareKind, SegmentsKind, Unchecked, UsePortable,
           Label>::check<Options...>();
+}
+
+template <class Values>
+auto value_sink([[maybe_unused]] Argument<Values> const& values) {
+  if constexpr (AnyView<Values>) {
+    return sink_of(values.value);
+  } else {
+    return Discard{};
+  }
 }
 
 /// Sorts `keys` in place, and `values` with them, unless those are `Absent`.
@@ -35,13 +43,7 @@ void sort_in_place(Call const& call, Where const& where, Argument<Keys> const& k
   call.require_all_apart(std::tuple(), keys, values);
   auto const order = order_of<Key>(call, options...);
   auto const key_items = sink_of(keys.value);
-  auto const value_items = [&] {
-    if constexpr (AnyView<Values>) {
-      return sink_of(values.value);
-    } else {
-      return Discard{};
-    }
-  }();
+  auto const value_items = value_sink(values);
   auto&& context = context_of(where);
   // Taken early, so that a failed allocation cannot leave keys and values out of step.
   [[maybe_unused]] auto const reserve = [&](std::size_t item_bytes) {
@@ -85,13 +87,18 @@ void sort_in_place(Call const& call, Where const& where, Argument<Keys> const& k
   }
 }
 
+template <OneDevice Where, class Keys, class Values, class... Options>
+void sort_across(char const* name, Where const& where, Argument<Keys> const& keys,
+                 Argument<Values> const& values, Options const&... options) {
+  sort_in_place(Call(name, options...), where, keys, values, options...);
+}
+
 struct Sort {
   template <FromHost Where, class Keys, class... Options>
   void operator()(Where const& where, Keys const& keys, Options const&... options) const {
-    require_sort_options<Where, Options...>();
+    require_sort_options<Options...>();
     require_sortable<ExecOf<Where>, Keys>();
-    Call const call("sort", options...);
-    sort_in_place(call, where, argument("keys", keys), argument("values", Absent{}), options...);
+    sort_across("sort", where, argument("keys", keys), argument("values", Absent{}), options...);
   }
 };
 
@@ -99,12 +106,11 @@ struct SortByKey {
   template <FromHost Where, class Keys, class Values, class... Options>
   void operator()(Where const& where, Keys const& keys, Values const& values,
                   Options const&... options) const {
-    require_sort_options<Where, Options...>();
+    require_sort_options<Options...>();
     require_sortable<ExecOf<Where>, Keys>();
     require_sortable<ExecOf<Where>, Values>();
-    Call const call("sort_by_key", options...);
-    sort_in_place(call, where, argument("keys", keys), argument("values", values, size_of(keys)),
-                  options...);
+    sort_across("sort_by_key", where, argument("keys", keys),
+                argument("values", values, size_of(keys)), options...);
   }
 };
 
@@ -113,7 +119,8 @@ struct SortPermutation {
   void operator()(Where const& where, Keys const& keys, Out const& permutation,
                   Options const&... options) const {
     using Exec = ExecOf<Where>;
-    require_sort_options<Where, Options...>();
+    require_one_device<Where>();
+    require_sort_options<Options...>();
     require_items<Exec, Keys>();
     require_output<Exec, Out>();
     using Index = std::conditional_t<Integer<ValueOf<Out>>, ValueOf<Out>, int64_t>;

@@ -33,8 +33,12 @@ struct Elements<std::array<T, N>> : Elements<T[N]> {};
 // A kernel may not call the members of a `std::array`.
 template <class Array>
 KOKKOS_FORCEINLINE_FUNCTION auto* elements_of(Array& array) {
-  using T = typename Elements<std::remove_const_t<Array>>::type;
-  return reinterpret_cast<std::conditional_t<std::is_const_v<Array>, T const, T>*>(&array);
+  if constexpr (std::is_array_v<Array>) {
+    return &array[0];
+  } else {
+    using T = typename Elements<std::remove_const_t<Array>>::type;
+    return reinterpret_cast<std::conditional_t<std::is_const_v<Array>, T const, T>*>(&array);
+  }
 }
 
 template <auto Member, class Rule>

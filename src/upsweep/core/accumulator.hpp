@@ -6,6 +6,7 @@
 #include <concepts>
 #include <limits>
 #include <upsweep/core/binned.hpp>
+#include <upsweep/core/segmented_fold.hpp>
 #include <upsweep/core/sequences.hpp>
 
 namespace Upsweep::Impl {
@@ -57,6 +58,12 @@ struct AccumulatorFor {
 template <class T, class Op>
 inline constexpr bool rounds =
     !std::is_integral_v<T> && !AnyBinned<T> && !OneOf<Op, Min, Max, All, Any, First, Last>;
+
+/// Whether adding small items one by one to a large carry could lose accuracy.
+template <class T, class Op>
+inline constexpr bool may_add = rounds<T, Op> && (Number<T> || OneOf<Op, Sum, Swapped<Sum>>);
+template <class T, class Op>
+inline constexpr bool may_add<Segmented<T>, SegmentedOp<Op>> = may_add<T, Op>;
 
 template <bool Wanted, class Op, class T>
 struct OrderFree : std::type_identity<T> {

@@ -13,6 +13,17 @@ concept OneOf = (std::is_same_v<T, Us> || ...);
 
 KOKKOS_FUNCTION constexpr int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
+/// Whether an index or count as large as `largest` survives being written as a `T`.
+template <class T>
+KOKKOS_FUNCTION constexpr bool holds_up_to([[maybe_unused]] int64_t largest) {
+  if constexpr (std::is_integral_v<T>) {
+    constexpr std::uint64_t highest = Kokkos::Experimental::finite_max<T>::value;
+    return largest <= 0 || std::uint64_t(largest) <= highest;
+  } else {
+    return true;
+  }
+}
+
 template <class F>
 KOKKOS_FUNCTION constexpr bool is_closure() {
   static_assert(!std::is_function_v<F>,

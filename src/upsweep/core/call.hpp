@@ -46,7 +46,7 @@ Argument<T> argument(char const* role, T const& value, int64_t at_most = INT64_M
 /// The `total` option as an output; only a View can overlap another.
 template <class... Options>
 auto total_argument([[maybe_unused]] Options const&... options) {
-  if constexpr (requires(OptionOf<TotalKind, Options...> total) { total.view; }) {
+  if constexpr (TotalIsView<Options...>) {
     return argument("total", Impl::get<TotalKind>(options...).view);
   } else {
     static constexpr Absent none;
@@ -69,16 +69,6 @@ bool same_items([[maybe_unused]] A const& a, [[maybe_unused]] B const& b) {
     }
   } else {
     return false;
-  }
-}
-
-/// Whether an index or count as large as `largest` survives being written as a `T`.
-template <class T>
-bool holds_up_to([[maybe_unused]] int64_t largest) {
-  if constexpr (std::is_integral_v<T>) {
-    return largest <= 0 || std::uint64_t(largest) <= std::uint64_t(std::numeric_limits<T>::max());
-  } else {
-    return true;
   }
 }
 

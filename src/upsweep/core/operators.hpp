@@ -203,6 +203,19 @@ template <class Op, class T>
 concept Commutes = (std::is_arithmetic_v<T> && OneOf<Op, Sum, Prod, All, Any>) ||
                    (std::is_integral_v<T> && OneOf<Op, Min, Max, BitAnd, BitOr, BitXor>);
 
+/// A sum that zeros can pad and subtraction can undo.
+template <class Op, class T>
+concept ExactSum = std::is_same_v<Op, Sum> && Integer<T>;
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T minus(T const& a, T const& b) {
+  if constexpr (Integer<T>) {
+    return static_cast<T>(Wrapping<T>(a) - Wrapping<T>(b));
+  } else {
+    return a - b;
+  }
+}
+
 template <class Op>
 struct Swapped {
   Op op;

@@ -90,6 +90,14 @@ template <class... Options>
 using TotalOf = typename OptionOf<TotalKind, Options...>::value_type;
 
 template <class... Options>
+concept TotalIsView = requires(OptionOf<TotalKind, Options...> total) {
+  total.view;
+};
+
+template <class... Options>
+concept TotalIsVariable = has<TotalKind, Options...> && !TotalIsView<Options...>;
+
+template <class... Options>
 using OperatorOf = typename Find<OperatorKind, Sum, Options...>::type;
 
 }  // namespace Impl

@@ -54,7 +54,7 @@ void with_total([[maybe_unused]] Context<Exec>& context, Work const& work,
   using Total = OptionOf<TotalKind, Options...>;
   if constexpr (std::is_same_v<Total, Absent>) {
     work(Store<T>{});
-  } else if constexpr (requires(Total total) { total.variable; }) {
+  } else if constexpr (TotalIsVariable<Options...>) {
     *Impl::get<TotalKind>(options...).variable =
         await_value<typename Total::value_type>(context, work);
   } else {
@@ -82,7 +82,7 @@ auto with_count(Context<Exec>& context, Work const& work, Options const&... opti
   using Count = std::conditional_t<has<TotalKind, Options...>, TotalOf<Options...>, int64_t>;
   static_assert(Integer<Count> && sizeof(Count) >= 4,
                 "Upsweep: the total(x) of a count needs an integer of 32 or 64 bits");
-  if constexpr (requires(OptionOf<TotalKind, Options...> total) { total.variable; }) {
+  if constexpr (TotalIsVariable<Options...>) {
     auto const count = await_value<int64_t>(context, work);
     if (!std::in_range<Count>(count)) fail("total", "its variable is too narrow for ", count);
     *Impl::get<TotalKind>(options...).variable = static_cast<Count>(count);

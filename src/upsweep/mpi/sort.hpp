@@ -42,17 +42,16 @@ T const* merge_parcels(Context<Exec>& context, Parcels const& parcels, T* items,
   return items;
 }
 
-/// `entries` is the source and sink of `keys` and `values`.
-template <class Exec, class Keys, class Values, class AnyEntries, class... Options>
-void sort_over_ranks(char const* name, Ranks<Exec> const& ranks, Argument<Keys> const& keys,
-                     Argument<Values> const& values, AnyEntries const& entries,
-                     Options const&... options) {
+template <class Exec, class Keys, class Values, class... Options>
+void sort_across(char const* name, Ranks<Exec> const& ranks, Argument<Keys> const& keys,
+                 Argument<Values> const& values, Options const&... options) {
   static_assert(!has<SegmentsKind, Options...>,
                 "Upsweep: a sort by_offsets is local to one rank: pass an execution space instance "
                 "or a Workspace, not Ranks");
-  require_sort_options<Exec, Options...>();
+  Entries<decltype(sink_of(keys.value)), decltype(value_sink(values))> const entries{
+      sink_of(keys.value), value_sink(values)};
   using Key = ValueOf<Keys>;
-  using T = ValueOf<AnyEntries>;
+  using T = ValueOf<decltype(entries)>;
   constexpr auto backend = pick_backend<Exec, 0, Options...>();
   Context<Exec>& context = context_of(ranks);
   Communicator const& comm = Access::communicator(ranks);
@@ -91,29 +90,5 @@ void sort_over_ranks(char const* name, Ranks<Exec> const& ranks, Argument<Keys> 
                                 ByKey<std::remove_const_t<decltype(order)>>{order});
   copy(backend, context, n, Contiguous<T const>{sorted}, entries);
 }
-
-template <class Exec>
-struct FormFor<Sort, Ranks<Exec>> {
-  template <class Keys, class... Options>
-  void operator()(Ranks<Exec> const& ranks, Keys const& keys, Options const&... options) const {
-    require_sortable<Exec, Keys>();
-    sort_over_ranks("sort", ranks, argument("keys", keys), total_argument(),
-                    Entries<decltype(sink_of(keys)), Discard>{sink_of(keys), {}}, options...);
-  }
-};
-
-template <class Exec>
-struct FormFor<SortByKey, Ranks<Exec>> {
-  template <class Keys, class Values, class... Options>
-  void operator()(Ranks<Exec> const& ranks, Keys const& keys, Values const& values,
-                  Options const&... options) const {
-    require_sortable<Exec, Keys>();
-    require_sortable<Exec, Values>();
-    sort_over_ranks(
-        "sort_by_key", ranks, argument("keys", keys), argument("values", values, size_of(keys)),
-        Entries<decltype(sink_of(keys)), decltype(sink_of(values))>{sink_of(keys), sink_of(values)},
-        options...);
-  }
-};
 
 }  // namespace Upsweep::Impl

@@ -2,16 +2,10 @@
 
 // Folding many partial results one after another, without letting a floating-point sum drift.
 
+#include <upsweep/core/accumulator.hpp>
 #include <upsweep/team/steps.hpp>
 
 namespace Upsweep::Impl::Collective {
-
-/// Whether the error of a fold grows with its depth, so that it is worth doing in blocks.
-template <class Op, class T>
-inline constexpr bool rounds = std::is_floating_point_v<T> ||
-                               (!std::is_integral_v<T> && OneOf<Op, Sum, Swapped<Sum>>);
-template <class Op, class T>
-inline constexpr bool rounds<Restarting<Op>, Flagged<T>> = rounds<Op, T>;
 
 /// The fold of the blocks so far.
 template <class Op, class T>
@@ -44,12 +38,12 @@ struct Carry<Sum, T> {
 
 template <class T>
 requires std::is_floating_point_v<T>
-struct Carry<Restarting<Sum>, Flagged<T>> {
-  Maybe<Flagged<T>> sum;
+struct Carry<SegmentedOp<Sum>, Segmented<T>> {
+  Maybe<Segmented<T>> sum;
   T remainder = 0;
 
-  KOKKOS_FORCEINLINE_FUNCTION void add(Restarting<Sum> const&, Flagged<T> const& block) {
-    if (sum.present && !block.head) {
+  KOKKOS_FORCEINLINE_FUNCTION void add(SegmentedOp<Sum> const&, Segmented<T> const& block) {
+    if (sum.present && !block.heads) {
       return add_with_remainder(sum.value.value, remainder, block.value);
     }
     sum = {block, true};

@@ -78,12 +78,9 @@ class Check {
 
   /// The items of `Out` can hold every index.
   template <class Out>
-  KOKKOS_FORCEINLINE_FUNCTION void wide_enough([[maybe_unused]] Out const& out) const {
-    if constexpr (std::is_integral_v<ValueOf<Out>>) {
-      constexpr std::uint64_t highest = Kokkos::Experimental::finite_max<ValueOf<Out>>::value;
-      if (n_ == 0 || std::uint64_t(n_ - 1) <= highest) return;
-      fail("Upsweep: the output's items are too narrow for the indices", size_of(out));
-    }
+  KOKKOS_FORCEINLINE_FUNCTION void wide_enough(Out const& out) const {
+    if (holds_up_to<ValueOf<Out>>(n_ - 1)) return;
+    fail("Upsweep: the output's items are too narrow for the indices", size_of(out));
   }
 
   /// `out` shares no item with itself or with any of `others`.

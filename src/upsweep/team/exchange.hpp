@@ -21,19 +21,6 @@ struct Prefix {
   T total = blank<T>();
 };
 
-/// A sum that zeros can pad and subtraction can undo, which saves much of the bookkeeping.
-template <class Op, class T>
-concept ExactSum = std::is_same_v<Op, Sum> && Integer<T>;
-
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T minus(T const& a, T const& b) {
-  if constexpr (Integer<T>) {
-    return static_cast<T>(Wrapping<T>(a) - Wrapping<T>(b));
-  } else {
-    return a - b;
-  }
-}
-
 /// Waits until no warp reads the slots of the previous exchange.
 template <class Group>
 KOKKOS_FORCEINLINE_FUNCTION void open_exchange(Group const& group) {

@@ -7,9 +7,6 @@
 namespace Upsweep::Impl {
 namespace Collective {
 
-/// Stands for the output of heads or of tails in a call that has only the other.
-struct Unwanted {};
-
 /// Returns whether a range is overwritten, which is an error unless `MayOverwrite`.
 template <class Where, bool MayOverwrite, class In, class Out>
 KOKKOS_FORCEINLINE_FUNCTION bool check_output([[maybe_unused]] char const* function,
@@ -61,8 +58,8 @@ KOKKOS_FORCEINLINE_FUNCTION void flag(char const* function, Where const& where, 
                                       Heads const& heads, Tails const& tails,
                                       Options const&... options) {
   Accepts<EqualKind, Valid, BeforeKind, AfterKind, UsePortable>::check<Options...>();
-  constexpr bool left = !std::is_same_v<Heads, Unwanted>;
-  constexpr bool right = !std::is_same_v<Tails, Unwanted>;
+  constexpr bool left = is_wanted<Heads>;
+  constexpr bool right = is_wanted<Tails>;
   if constexpr (left) check_output<Where, false>(function, in, heads);
   if constexpr (right) check_output<Where, false>(function, in, tails);
   if constexpr (left && right && !is_own<In>) Check(function, size_of(in)).apart(heads, tails);
@@ -136,9 +133,9 @@ struct TeamFlag {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Where const& where, In const& in, Out const& flags,
                                               Options... options) const {
     if constexpr (Heads) {
-      Collective::flag("flag_heads", where, in, flags, Collective::Unwanted{}, options...);
+      Collective::flag("flag_heads", where, in, flags, Discard{}, options...);
     } else {
-      Collective::flag("flag_tails", where, in, Collective::Unwanted{}, flags, options...);
+      Collective::flag("flag_tails", where, in, Discard{}, flags, options...);
     }
   }
 };

@@ -36,7 +36,7 @@ KOKKOS_FORCEINLINE_FUNCTION T scan_alone(int64_t first, int64_t end, int64_t str
     for (; i < stop; i += stride) take(i);
     return sum;
   };
-  if constexpr (rounds<Op, T>) {
+  if constexpr (may_add<T, Op>) {
     int64_t const block = 32 * stride;
     Carry<Op, T> carry{seed};
     for (int64_t i = first; i < end; i += block) {

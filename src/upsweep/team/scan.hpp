@@ -49,7 +49,7 @@ KOKKOS_FORCEINLINE_FUNCTION void range_scan(char const* function, Where const& w
     };
     scan_range<Inclusive, false>(
         group, n, segmented_steps<Inclusive>(source, target, starts, op, seed),
-        Restarting<std::remove_const_t<decltype(op)>>{op}, Maybe<Flagged<T>>{});
+        SegmentedOp<std::remove_const_t<decltype(op)>>{op}, Maybe<Segmented<T>>{});
   } else {
     if (n == 0) seed = seed_of<T, TotalOf<Options...>, needs_identity>(options...);
     T const sum =
@@ -94,8 +94,8 @@ KOKKOS_FORCEINLINE_FUNCTION void tile_scan(char const* function, Where const& wh
     auto const starts = [&](int64_t k) {
       return (!runs && shape.first + k == 0) || static_cast<bool>(heads.data[k]);
     };
-    Restarting<std::remove_const_t<decltype(op)>> const restarting{op};
-    Maybe<Flagged<T>> open{{carried.value, false}, runs};
+    SegmentedOp<std::remove_const_t<decltype(op)>> const restarting{op};
+    Maybe<Segmented<T>> open{{carried.value, false}, runs};
     auto const steps = segmented_steps<Inclusive>(source, writer_of(out), starts, op, seed);
     auto const aggregate = scan_tile<Inclusive>(group, shape, steps, restarting, open);
     append(restarting, open, aggregate);

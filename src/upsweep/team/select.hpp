@@ -18,7 +18,6 @@ struct SelectSteps {
   static constexpr bool writes = true;
   In in;
   Out out;
-  int64_t capacity;
   Predicate const& predicate;
 
   KOKKOS_FORCEINLINE_FUNCTION Item load(int64_t i) const {
@@ -27,12 +26,8 @@ struct SelectSteps {
   }
   KOKKOS_FORCEINLINE_FUNCTION static int64_t operand(Item const& item) { return item.kept; }
   KOKKOS_FORCEINLINE_FUNCTION void emit(int64_t, Item const& item, int64_t place) const {
-    if (item.kept && place < capacity) out(place, item.value);
+    if (item.kept) out(place, item.value);
   }
-};
-
-struct Index {
-  KOKKOS_FORCEINLINE_FUNCTION int64_t operator()(int64_t i) const { return i; }
 };
 
 template <class Where, class In, class Out, class Predicate, class... Options>
@@ -53,10 +48,15 @@ KOKKOS_FORCEINLINE_FUNCTION auto range_select(char const* function, Where const&
   check.apart(total_output(options...), in, out);
 
   auto const group = group_of<false, Options...>(where);
-  SelectSteps<decltype(source_of(in)), decltype(sink_of(out)), Predicate> const steps{
-      source_of(in), sink_of(out), size_of(out), predicate};
+  SelectSteps<decltype(source_of(in)), decltype(capped_sink_of(out)), Predicate> const steps{
+      source_of(in), capped_sink_of(out), predicate};
   int64_t const count =
       scan_range<false, true>(group, n, steps, Sum{}, Maybe<int64_t>{0, true}, in_place);
+  if constexpr (TotalIsVariable<Options...>) {
+    if (!holds_up_to<TotalOf<Options...>>(count)) {
+      Kokkos::abort("Upsweep: the variable in total(x) is too narrow for the count");
+    }
+  }
   return result_of<Exec>(group, count, options...);
 }
 
@@ -78,7 +78,7 @@ struct TeamSelectIndices {
                                               Options... options) const {
     require_output<typename Where::execution_space, Out>();
     Collective::Check("select_indices", n).wide_enough(out);
-    return Collective::range_select("select_indices", where, generate(n, Collective::Index{}), out,
+    return Collective::range_select("select_indices", where, generate(n, Multiples<int64_t>{}), out,
                                     predicate, options...);
   }
 };

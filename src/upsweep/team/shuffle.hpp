@@ -52,33 +52,32 @@ struct Words {
   }
 };
 
+template <class T, class Move>
+__device__ __forceinline__ T move_words(T const& value, Move const& move) {
+  Words<T> words(value);
+#pragma unroll
+  for (unsigned& word : words.word) word = move(word);
+  return words.value();
+}
+
 /// The value of the lane `distance` below, within groups of `width` lanes; a lane's own if there
 /// is none.
 template <class T>
 __device__ T shuffle_up(T const& value, int distance, unsigned mask = whole_warp,
                         int width = warp_size) {
-  Words<T> words(value);
-#pragma unroll
-  for (unsigned& word : words.word) word = __shfl_up_sync(mask, word, distance, width);
-  return words.value();
+  return move_words(value, [=](unsigned w) { return __shfl_up_sync(mask, w, distance, width); });
 }
 
 template <class T>
 __device__ T shuffle_from(T const& value, int lane, unsigned mask = whole_warp,
                           int width = warp_size) {
-  Words<T> words(value);
-#pragma unroll
-  for (unsigned& word : words.word) word = __shfl_sync(mask, word, lane, width);
-  return words.value();
+  return move_words(value, [=](unsigned w) { return __shfl_sync(mask, w, lane, width); });
 }
 
 template <class T>
 __device__ T shuffle_down(T const& value, int distance, unsigned mask = whole_warp,
                           int width = warp_size) {
-  Words<T> words(value);
-#pragma unroll
-  for (unsigned& word : words.word) word = __shfl_down_sync(mask, word, distance, width);
-  return words.value();
+  return move_words(value, [=](unsigned w) { return __shfl_down_sync(mask, w, distance, width); });
 }
 
 #ifdef __CUDA_ARCH__

@@ -3,6 +3,7 @@
 // What a scan does at each position. It calls `load(i)`, folds the item's `operand(item)`, and
 // passes the item and its result to `emit(i, item, result)`.
 
+#include <upsweep/core/segmented_fold.hpp>
 #include <upsweep/core/sequences.hpp>
 
 namespace Upsweep::Impl::Collective {
@@ -10,7 +11,7 @@ namespace Upsweep::Impl::Collective {
 template <class In, class Out>
 struct ScanSteps {
   using Item = ValueOf<In>;
-  static constexpr bool writes = !std::is_same_v<Out, Discard>;
+  static constexpr bool writes = is_wanted<Out>;
   In in;
   Out out;
 
@@ -26,29 +27,11 @@ KOKKOS_FORCEINLINE_FUNCTION ScanSteps<In, Out> scan_steps(In const& in, Out cons
   return {in, out};
 }
 
-/// The fold of a range since its last head, and whether it has one.
-template <class T>
-struct Flagged {
-  T value;
-  bool head;
-};
-
-template <class Op>
-struct Restarting {
-  Op op;
-
-  template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION Flagged<T> operator()(Flagged<T> const& a,
-                                                    Flagged<T> const& b) const {
-    return b.head ? b : Flagged<T>{op(a.value, b.value), a.head};
-  }
-};
-
-/// A scan that starts again from `seed` wherever `starts(i)`. Its operator is `Restarting<Op>`.
+/// A scan that starts again from `seed` wherever `starts(i)`. Its operator is `SegmentedOp<Op>`.
 template <bool Inclusive, class In, class Out, class Starts, class Op>
 struct SegmentedSteps {
   using T = ValueOf<In>;
-  using Item = Flagged<T>;
+  using Item = Segmented<T>;
   static constexpr bool writes = true;
   In in;
   Out out;
@@ -63,7 +46,7 @@ struct SegmentedSteps {
   }
   KOKKOS_FORCEINLINE_FUNCTION static Item operand(Item const& item) { return item; }
   KOKKOS_FORCEINLINE_FUNCTION void emit(int64_t i, Item const& item, Item const& result) const {
-    out(i, !Inclusive && item.head ? seed.value : result.value);
+    out(i, !Inclusive && item.heads ? seed.value : result.value);
   }
 };
 

@@ -6,11 +6,6 @@
 
 namespace Upsweep::Impl::Collective {
 
-template <class... Options>
-concept TotalIsView = requires(OptionOf<TotalKind, Options...> total) {
-  total.view;
-};
-
 /// The `total` as an output to check: only a View can overlap another.
 template <class... Options>
 KOKKOS_FORCEINLINE_FUNCTION auto total_output([[maybe_unused]] Options const&... options) {
@@ -38,7 +33,7 @@ KOKKOS_FORCEINLINE_FUNCTION void store_total([[maybe_unused]] Group const& group
     group.barrier();  // a member may still be reading the previous total
     if (group.rank() == 0) group.once([&] { *target = static_cast<Total>(value); });
     group.barrier();
-  } else if constexpr (has<TotalKind, Options...>) {
+  } else if constexpr (TotalIsVariable<Options...>) {
     *Impl::get<TotalKind>(options...).variable = static_cast<Total>(value);
   }
 }

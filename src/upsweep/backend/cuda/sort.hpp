@@ -45,7 +45,7 @@ void sort_kernel(CudaBackend backend, Context<Kokkos::Cuda>& context, Job const&
       std::conditional_t<Job::Order::floating, Key,
                          std::conditional_t<std::is_signed_v<Underlying<Key>>,
                                             std::make_signed_t<BitsOf<Key>>, BitsOf<Key>>>;
-  using Sort = cub::DeviceRadixSort;
+  using Cub = cub::DeviceRadixSort;
   // CUB is tuned for 64-bit counts of keys alone, but for 32-bit counts of pairs. Compiling both
   // would take long, so more pairs than that take Upsweep's own passes.
   using Count = std::conditional_t<Job::Arrays::has_values, std::uint32_t, int64_t>;
@@ -61,15 +61,15 @@ void sort_kernel(CudaBackend backend, Context<Kokkos::Cuda>& context, Job const&
     if constexpr (Job::Arrays::has_values) {
       cub::DoubleBuffer values(opaque(job.entries.values), opaque(spare.arrays().values));
       if constexpr (Job::Order::descends) {
-        return Sort::SortPairsDescending(scratch, bytes, keys, values, n, bits.begin, bits.end,
-                                         stream);
+        return Cub::SortPairsDescending(scratch, bytes, keys, values, n, bits.begin, bits.end,
+                                        stream);
       } else {
-        return Sort::SortPairs(scratch, bytes, keys, values, n, bits.begin, bits.end, stream);
+        return Cub::SortPairs(scratch, bytes, keys, values, n, bits.begin, bits.end, stream);
       }
     } else if constexpr (Job::Order::descends) {
-      return Sort::SortKeysDescending(scratch, bytes, keys, n, bits.begin, bits.end, stream);
+      return Cub::SortKeysDescending(scratch, bytes, keys, n, bits.begin, bits.end, stream);
     } else {
-      return Sort::SortKeys(scratch, bytes, keys, n, bits.begin, bits.end, stream);
+      return Cub::SortKeys(scratch, bytes, keys, n, bits.begin, bits.end, stream);
     }
   });
   if (keys.selector != 0) copy_back(backend, context, job, spare.arrays());

@@ -49,9 +49,8 @@ auto fold_run(In const& in, int64_t first, int64_t count, Op const& op) {
   return sum.value;
 }
 
-/// Sums that can be undone exactly.
 template <class T, class Op>
-concept Subtracts = Integer<T> && std::is_same_v<Op, Sum> && Vectorises<Op, T>;
+concept Subtracts = ExactSum<Op, T> && Vectorises<Op, T>;
 
 // Scans whole vectors after `base`, to `out` from `to` on, and returns their own fold. Each lane
 // folds a window of the last `width` items, which doubling steps build from this vector and the one
@@ -85,10 +84,6 @@ T scan_vectors(In const in, int64_t first, Out const out, int64_t to, int64_t co
   }
   return T(carry[S::width - 1]);
 }
-
-/// Whether adding small items one by one to a large carry could lose accuracy.
-template <class T, class Op>
-inline constexpr bool may_add = rounds<T, Op> && (Number<T> || OneOf<Op, Sum, Swapped<Sum>>);
 
 // Scans `count > 0` items among themselves, puts `base` before each result, and returns their fold.
 template <class In, class Out, class Op, class T>

@@ -4,6 +4,7 @@
 // across their tiles.
 
 #include <upsweep/backend/jobs/scan.hpp>
+#include <upsweep/core/segmented_fold.hpp>
 
 namespace Upsweep::Impl {
 
@@ -71,28 +72,8 @@ concept AnyRuns = requires(T runs) {
   runs.is_head;
 };
 
-/// The fold of a range, from its last head on.
-template <class T, class Count>
-struct Segmented {
-  T value;
-  /// How many heads the range has; if an `int`, only whether it has any.
-  Count heads;
-};
-
 template <class Job>
 using RunFold = Segmented<ValueOf<Job>, std::conditional_t<Job::reduces, int64_t, int>>;
-
-template <class Op>
-struct SegmentedOp {
-  Op op;
-
-  template <class T, class Count>
-  KOKKOS_FORCEINLINE_FUNCTION Segmented<T, Count> operator()(Segmented<T, Count> const& a,
-                                                             Segmented<T, Count> const& b) const {
-    return {b.heads != 0 ? b.value : op(a.value, b.value),
-            std::is_same_v<Count, int> ? a.heads | b.heads : a.heads + b.heads};
-  }
-};
 
 template <class Job>
 KOKKOS_FORCEINLINE_FUNCTION auto segmented_op(Job const& job) {
