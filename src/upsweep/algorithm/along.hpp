@@ -79,7 +79,7 @@ void scan_along(char const* name, Where const& where, In const& in, Out const& o
   using Exec = ExecOf<Where>;
   require_lines<Exec, In>();
   require_output_of_rank<Exec, Out, In::rank()>();
-  Accepts<Along, OperatorKind, InitKind, TotalKind, Backward, Unchecked, UsePortable,
+  Accepts<Along, OperatorKind, InitKind, TotalKind, Backward, Unchecked, Reproducible, UsePortable,
           Label>::check<Options...>();
   using T = Accumulator<ValueOf<In>, ValueOf<Out>, Options...>;
   constexpr bool reverse = has<Backward, Options...>;

@@ -23,7 +23,7 @@ struct CountsToOffsets {
                   Options const&... options) const {
     require_input<ExecOf<Where>, Counts>();
     require_output<ExecOf<Where>, Offsets>();
-    Accepts<OperatorKind, InitKind, TotalKind, Nonblocking, UsePortable,
+    Accepts<OperatorKind, InitKind, TotalKind, Nonblocking, Reproducible, UsePortable,
             Label>::check<Options...>();
     using T = Accumulator<ValueOf<Counts>, ValueOf<Offsets>, Options...>;
 

@@ -11,7 +11,8 @@ struct Reduce {
   template <FromHost Where, class In, class... Options>
   auto operator()(Where const& where, In const& in, Options const&... options) const {
     require_input<ExecOf<Where>, In>();
-    Accepts<OperatorKind, InitKind, TotalKind, Backward, UsePortable, Label>::check<Options...>();
+    Accepts<OperatorKind, InitKind, TotalKind, Backward, Reproducible, UsePortable,
+            Label>::check<Options...>();
     using T = Accumulator<ValueOf<In>, void, Options...>;
 
     char const* const name = "reduce";

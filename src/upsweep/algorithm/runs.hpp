@@ -58,8 +58,8 @@ struct ReduceByKey {
   auto operator()(Where const& where, Keys const& keys, Values const& values,
                   KeysOut const& keys_out, ValuesOut const& values_out,
                   Options const&... options) const {
-    Accepts<EqualKind, OperatorKind, InitKind, TotalKind, RankOffsetKind, Backward, UsePortable,
-            Label>::check<Options...>();
+    Accepts<EqualKind, OperatorKind, InitKind, TotalKind, RankOffsetKind, Backward, Reproducible,
+            UsePortable, Label>::check<Options...>();
     int64_t const n = size_of(keys);
     return reduce_runs("reduce_by_key", where, argument("keys", keys), argument("values", values),
                        argument("keys_out", keys_out, n), argument("values_out", values_out, n),

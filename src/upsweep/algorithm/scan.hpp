@@ -31,7 +31,7 @@ struct Scan {
                          Options const&... options) {
     require_input<ExecOf<Where>, In>();
     require_output<ExecOf<Where>, Out>();
-    Accepts<OperatorKind, InitKind, TotalKind, Backward, Nonblocking, UsePortable,
+    Accepts<OperatorKind, InitKind, TotalKind, Backward, Nonblocking, Reproducible, UsePortable,
             Label>::check<Options...>();
     using T = Accumulator<ValueOf<In>, ValueOf<Out>, Options...>;
     constexpr bool reverse = has<Backward, Options...>;

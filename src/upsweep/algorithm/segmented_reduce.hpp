@@ -24,7 +24,8 @@ struct SegmentedReduce {
       require_output<ExecOf<Where>, Out>();
       if constexpr (locates<Options...>) require_signed<Out>();
       Accepts<SegmentsKind, EqualKind, OperatorKind, ReducerKind, InitKind, TotalKind,
-              RankOffsetKind, Backward, Unchecked, UsePortable, Label>::check<Options...>();
+              RankOffsetKind, Backward, Unchecked, Reproducible, UsePortable,
+              Label>::check<Options...>();
 
       Call const call(name, options...);
       auto const input = argument("input", in);

@@ -16,7 +16,7 @@ void scan_segments(char const* name, Where const& where, In const& in, Out const
   static_assert(!has<TotalKind, Options...>,
                 "Upsweep: segments have no one total: call segmented_reduce for theirs");
   Accepts<SegmentsKind, EqualKind, OperatorKind, InitKind, TotalKind, Backward, Unchecked,
-          UsePortable, Label>::check<Options...>();
+          Reproducible, UsePortable, Label>::check<Options...>();
   using T = Accumulator<ValueOf<In>, ValueOf<Out>, Options...>;
 
   Call const call(name, options...);

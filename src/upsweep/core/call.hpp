@@ -15,7 +15,7 @@ struct Argument {
   T const& value;
   int64_t used;
 
-  std::string name() const {
+  [[gnu::cold, gnu::noinline]] std::string name() const {
     if constexpr (AnyView<T>) {
       return text(role) + " \"" + value.label() + '"';
     } else {

@@ -15,8 +15,9 @@ class Error : public std::runtime_error {
 
 namespace Impl {
 
+// Cold, or optimising the messages would take much of a call's compile time.
 template <class Part>
-std::string text(Part const& part) {
+[[gnu::cold, gnu::noinline]] std::string text(Part const& part) {
   if constexpr (std::is_arithmetic_v<Part>) {
     return std::to_string(part);
   } else {
@@ -25,8 +26,10 @@ std::string text(Part const& part) {
 }
 
 template <class... Parts>
-[[noreturn]] void fail(std::string_view function, Parts const&... parts) {
-  throw Error((("Upsweep::" + text(function) + ": ") + ... + text(parts)));
+[[noreturn, gnu::cold]] void fail(std::string_view function, Parts const&... parts) {
+  std::string message = "Upsweep::" + text(function) + ": ";
+  ((message += text(parts)), ...);
+  throw Error(message);
 }
 
 }  // namespace Impl

@@ -45,13 +45,7 @@ template <class... Kinds>
 struct Accepts {
   template <class... Options>
   KOKKOS_FUNCTION static constexpr void check() {
-    // Each call from the host that folds to a total takes `reproducible`, whether it lists it or
-    // not.
-    constexpr bool folds = has<OperatorKind, Kinds...> && has<TotalKind, Kinds...> &&
-                           has<Label, Kinds...> && !has<Reproducible, Kinds...>;
-    constexpr int known =
-        (int(folds && has<Reproducible, Options...>) + ... + count_of<Kinds, Options...>);
-    static_assert(known == sizeof...(Options),
+    static_assert((0 + ... + count_of<Kinds, Options...>) == sizeof...(Options),
                   "Upsweep: this call does not take one of these options. An operator goes in "
                   "op(f), an initial value in init(v) and a result in total(x)");
     static_assert(((count_of<Kinds, Options...> <= 1) && ...),
