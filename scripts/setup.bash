@@ -59,3 +59,8 @@ configure() {
     -DCMAKE_CXX_FLAGS="${CXXFLAGS:--march=native}" "$@"
   echo "${Kokkos_ROOT:-}" >"$folder/kokkos"
 }
+
+configure_benchmarks() {
+  install_packages libbenchmark-dev libtbb-dev libhwy-dev
+  configure build/bench -DUpsweep_ENABLE_BENCHMARKS=ON "$@" >&2
+}

@@ -1,0 +1,5 @@
+#include <Upsweep_Scan.hpp>
+
+void scan(Kokkos::View<int*> const& in, Kokkos::View<int*> const& out) {
+  Upsweep::exclusive_scan(Kokkos::DefaultExecutionSpace(), in, out);
+}
