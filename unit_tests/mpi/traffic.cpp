@@ -8,6 +8,7 @@ namespace Testing {
 struct Traffic {
   int64_t messages = 0;
   int64_t bytes = 0;
+  int64_t bytes_awaited = 0;
   int64_t other_calls = 0;
   int64_t device_buffers = 0;
   int64_t pinned_buffers = 0;
@@ -54,6 +55,7 @@ int MPI_Irecv(void* data, int count, MPI_Datatype type, int from, int tag, MPI_C
               MPI_Request* request) {
   int size = 0;
   MPI_Type_size(type, &size);
+  Testing::traffic.bytes_awaited += std::int64_t(count) * size;
   return PMPI_Irecv(Testing::readable(data, count * size, true), count, type, from, tag, comm,
                     request);
 }
@@ -131,6 +133,31 @@ TEST(Traffic, TheScanFamilySendsAFewBytesInLogarithmicSteps) {
     expect_rounds(3, 4 + 8, [&] { inclusive_scan(ranks, out, out, by_keys(in)); });
     expect_rounds(4, 4 + 12, [&] { run_length_encode(ranks, in, out, more); });
     expect_rounds(2, 5 * 4, [&] { inclusive_scan(ranks, matrix, matrix, along(0)); });
+  }
+}
+
+// A long message goes in pieces, so a receive that is too long would wait for pieces without end.
+TEST(Traffic, ALongRowIsAwaitedAtItsOwnLength) {
+  auto const ranks = world();
+  auto const surplus = [&](int64_t columns) {
+    Kokkos::View<int**, Kokkos::LayoutRight> const row("row", 1, columns);
+    Traffic const seen = traffic_of([&] { inclusive_scan(ranks, row, row, along(0)); });
+    return reduce(ranks, filled(1, int(seen.bytes_awaited - seen.bytes)));
+  };
+  EXPECT_EQ(surplus(10000), surplus(20000));
+}
+
+TEST(Traffic, ASortFindsItsSplittersInLogarithmicSteps) {
+  if (world_size() == 1) GTEST_SKIP();
+  auto const ranks = world();
+  int const n = 1 << 14;
+  for (int highest : {0, 1 << 30}) {
+    auto const keys = to_device(random_items(n, 0, highest, rank_in()));
+    Traffic const seen = traffic_of([&] { sort_by_key(ranks, keys, filled(n, 0)); });
+    int64_t const steps = (seen.other_calls - 2) / 3;
+    EXPECT_LE(steps, 2 * std::log2(n * world_size()));
+    // Equal keys stay where they are, and no key is sent twice.
+    EXPECT_LE(seen.bytes, 64 * seen.messages + (highest > 0 ? 8 * n : 0));
   }
 }
 

@@ -22,7 +22,10 @@ class Butterfly {
 
   enum Side { all, before, after };
 
-  /// Posts the first step. Aggregates have `bytes`; over 2 KiB, the ranks must have agreed on that.
+  /// Before they send larger aggregates, the ranks must have agreed on the size.
+  static constexpr int64_t small_bytes = 2048;
+
+  /// Posts the first step. Aggregates have `bytes`.
   Butterfly(Communicator const& comm, Terms terms, int64_t bytes, Join join,
             Contribute const& contribute, int tag = 0)
       : comm_(comm),
@@ -30,8 +33,7 @@ class Butterfly {
         join_(std::move(join)),
         bytes_(bytes),
         own_(length(3)),
-        // Room for whatever a rank that disagrees may send.
-        other_(Kokkos::max<int64_t>(length(3), sizeof(Header) + 3 * 2048)) {
+        other_(room_for(3)) {
     header_.verdict.first = {comm.rank(), terms};
     try {
       header_.items[all] = contribute(slot(own_, all));
@@ -88,6 +90,12 @@ class Butterfly {
   // A message is a header and the folds of the first `sides`.
   int64_t length(int sides) const { return int64_t(sizeof(Header)) + sides * bytes_; }
 
+  // A rank that disagrees may send more than is due. Long messages go in pieces, and so must be
+  // awaited at their exact length.
+  int64_t room_for(int sides) const {
+    return Kokkos::max(length(sides), int64_t(sizeof(Header)) + 3 * small_bytes);
+  }
+
   std::byte* slot(std::vector<std::byte>& message, Side side) const {
     return message.data() + length(side);
   }
@@ -112,12 +120,13 @@ class Butterfly {
     if (step_ == steps_.size()) return;
     auto const [kind, partner] = steps_[step_];
     bool const is_report = kind == Step::report;
+    int const sides = is_report ? 3 : 1;
     std::memcpy(own_.data(), &header_, sizeof(Header));
     if (!is_report || partner < comm_.rank()) {
-      transfers_.receive(other_.data(), int64_t(other_.size()), partner);
+      transfers_.receive(other_.data(), room_for(sides), partner);
     }
     if (!is_report || partner > comm_.rank()) {
-      transfers_.send(own_.data(), length(is_report ? 3 : 1), partner);
+      transfers_.send(own_.data(), length(sides), partner);
     }
   }
 

@@ -38,7 +38,7 @@ auto in_input_order(Op const& op) {
 /// Folds each rank's `aggregate()`, a `Maybe<T>`, over the ranks.
 template <class T>
 class RankFold : public Butterfly {
-  static_assert(sizeof(T) <= 2048);
+  static_assert(sizeof(T) <= small_bytes);
 
  public:
   template <class Op, class Aggregate>
