@@ -46,6 +46,19 @@ TEST(SortOverRanks, TakesTheOptionsOfALocalSort) {
       });
 }
 
+TEST(SortOverRanks, ZerosTieAndNansGoToTheEnds) {
+  std::vector<float> const kinds{-NAN, -INFINITY, -1, 0, -0.F, 1, INFINITY, NAN};
+  std::vector<float> keys;
+  for (int kind : random_items(2001, 0, 7)) keys.push_back(kinds[kind]);
+  auto const place = [](float x) {
+    return std::isnan(x) ? std::pair(std::copysign(1.F, x), 0.F) : std::pair(0.F, x);
+  };
+  auto const ranks = world();
+  expect_sorted(
+      keys, [&](float a, float b) { return place(a) < place(b); }, 3,
+      [&](auto const& own, auto const& values) { sort_by_key(ranks, own, values); });
+}
+
 struct ByFactor {
   KOKKOS_FUNCTION bool operator()(Affine f, Affine g) const { return f.a % 64 < g.a % 64; }
 };
