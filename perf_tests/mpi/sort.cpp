@@ -22,7 +22,6 @@ bool are_sorted(World const& world, Vector<unsigned> const& keys, bool joined) {
       keys.size(), KOKKOS_LAMBDA(int64_t i) { return (i > 0 ? keys(i - 1) : before) <= keys(i); });
 }
 
-// Each turn first restores the keys, which is timed alone as well.
 void sort_keys(Race& race) {
   World const world(race);
   constexpr int64_t n = 1 << 24;
@@ -32,14 +31,13 @@ void sort_keys(Race& race) {
   Vector<unsigned> const keys("keys", n);
   bool joined = false;
   auto const turn = [&](auto const& where, bool is_joined) {
-    Kokkos::deep_copy(Exec(), keys, unsorted);
     Upsweep::sort(where, keys);
     joined = is_joined;
   };
+  race.prepare = [&] { Kokkos::deep_copy(Exec(), keys, unsorted); };
   race.enter("Upsweep", [&] { turn(world.ranks, true); });
   race.enter(
       "local call", [&] { turn(world.local, false); }, within(on_gpu ? 0 : 3));
-  race.enter_copy(2 * n * int64_t(sizeof(unsigned)));
   race.run([&] {
     bool const in_order = are_sorted(world, keys, joined);
     return checksum(keys) == checksum(unsorted) && in_order;
