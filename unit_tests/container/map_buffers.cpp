@@ -64,4 +64,28 @@ TEST(MapBuffers, WithoutTagsListsGoInOrder) {
   EXPECT_TRUE(holds(map.values(), {9981, 9970}));
 }
 
+void append_through_an_early_copy() {
+  EraseBuffer<int> buffer(Exec(), 1, 1);
+  auto const early = buffer;
+  buffer.reset(Exec(), 1, 4);
+  append_to_first_list(early, filled(3, 0));
+  Kokkos::fence();
+}
+
+TEST(MapBuffersDeathTest, ACopyFromBeforeAResetLosesNothingSilently) {
+  EXPECT_DEATH(append_through_an_early_copy(), "capture a buffer again");
+
+  SparseMap<int, int> map;
+  map.insert(Exec(), filled(1, 9), filled(1, 9));
+  EraseBuffer<int> buffer(Exec(), 1, 1);
+  auto const early = buffer;
+  buffer.reset(Exec(), 1, 1);  // the same shape, which leaves copies valid
+  append_to_first_list(early, filled(1, 9));
+  EXPECT_TRUE(map.flush(Exec(), buffer).fits);
+  EXPECT_EQ(map.size(), 0);
+  buffer.reset(Exec(), 2, 1);
+  EXPECT_TRUE(throws([&] { (void)map.flush(Exec(), early); }, {"flush", "before a reset"}));
+  EXPECT_TRUE(throws([&] { buffer.reset(Exec(), INT64_MAX, 0); }, {"lists"}));
+}
+
 }  // namespace Testing

@@ -81,18 +81,20 @@ TEST(SparseMap, SeededUpdatesMatchStdMap) {
 }
 
 std::vector<int> read_in_a_kernel(SparseMap<int, int> const& map) {
-  auto const out = filled(4, 0);
+  auto const out = filled(6, 0);
   Kokkos::parallel_for(
       2, KOKKOS_LAMBDA(int i) {
         out(2 * i) = int(map.find(6 + i));
         out(2 * i + 1) = map(6 + i);
+        int64_t const too_wide = (int64_t(1) << 32) + 7;
+        out(4 + i) = i == 0 ? int(map.find(too_wide)) : map(too_wide);
       });
   return to_host(out);
 }
 
 TEST(SparseMap, Lookups) {
   auto map = two_entries();
-  EXPECT_EQ(read_in_a_kernel(map), (std::vector{-1, -9, 1, 1}));
+  EXPECT_EQ(read_in_a_kernel(map), (std::vector{-1, -9, 1, 1, -1, -9}));
   auto const queries = to_device<int64_t>({7, 0, 2, (int64_t(1) << 32) + 2});
   auto const out = filled(4, 77);
   map.find(Exec(), queries, out);
@@ -100,7 +102,7 @@ TEST(SparseMap, Lookups) {
   map.lookup(Exec(), queries, out);
   EXPECT_TRUE(holds(out, {1, -9, 10, -9}));
   map.clear();
-  EXPECT_EQ(read_in_a_kernel(map), (std::vector{-1, -9, -1, -9}));
+  EXPECT_EQ(read_in_a_kernel(map), (std::vector{-1, -9, -1, -9, -1, -9}));
 }
 
 struct Record {
@@ -131,6 +133,20 @@ TEST(SparseMap, EachFieldHasItsRule) {
   Record seven{15, 2, 9, 15, 4, 2, 1, 3, 2, {{15, 30}, {45, 60}}, {}};
   for (int k = 0; k < 50; ++k) seven.highest[k] = k % 2 == 0 ? 9 : -2;
   expect_same(map, {{3, three}, {7, seven}});
+}
+
+struct Cell {
+  int x, y;
+
+  KOKKOS_FUNCTION bool operator<(Cell const& b) const { return x != b.x ? x < b.x : y < b.y; }
+};
+
+TEST(SparseMap, KeysOfAClassAndStridedBlocks) {
+  using Block = Kokkos::Array<int, 2>;
+  SparseMap<Cell, Block> map;
+  auto const blocks = to_device<Block>({{1, 2}, {0, 0}, {3, 4}, {0, 0}, {5, 6}});
+  map.insert(Exec(), to_device<Cell>({{1, 0}, {0, 9}, {1, 0}}), every(blocks, 0, 2), Sum{});
+  expect_same(map, {{{0, 9}, {3, 4}}, {{1, 0}, {6, 8}}});
 }
 
 TEST(SparseMap, ItsOwnViewsAndCopiesAreSafe) {

@@ -24,6 +24,13 @@ struct UseOfList {
   KOKKOS_FUNCTION BufferUse operator()(int64_t list) const { return {counts[list], counts[list]}; }
 };
 
+struct SameCount {
+  using value_type = int64_t;
+  int64_t count;
+
+  KOKKOS_FUNCTION int64_t operator()(int64_t) const { return count; }
+};
+
 struct ListSlots {
   int64_t capacity;
   int64_t* slots;
@@ -48,7 +55,8 @@ class KeyLists {
   template <class Exec>
   KeyLists resized(Call const& call, Context<Exec>& context, int64_t lists,
                    int64_t capacity) const {
-    if (lists < 0 || capacity < 0 || (lists > 0 && capacity > INT64_MAX / lists)) {
+    if (lists < 0 || capacity < 0 || lists > INT64_MAX - extra_counts ||
+        (lists > 0 && capacity > INT64_MAX / lists)) {
       call.fail("there cannot be ", lists, " lists of ", capacity, " entries");
     }
     KeyLists result;
@@ -56,14 +64,26 @@ class KeyLists {
     result.capacity_ = capacity;
     result.keys_ =
         with_room(call, context.exec(), keys_, lists * capacity, "Upsweep::buffer::keys");
-    result.counts_ =
-        with_room(call, context.exec(), counts_, lists + extra_counts, "Upsweep::buffer::counts");
+    // A copy that is left with the old shape must not count in the new one.
+    bool const strands_a_copy =
+        counts_.use_count() > 1 && (lists != lists_ || capacity != capacity_);
+    result.counts_ = with_room(call, context.exec(), strands_a_copy ? Array<int64_t>() : counts_,
+                               lists + extra_counts, "Upsweep::buffer::counts");
     return result;
   }
 
+  /// Takes the place of these lists, and marks any that are left behind.
   template <class Exec>
-  void empty(Context<Exec>& context) const {
-    copy(pick_backend<Exec, 0>(), context, lists_ + extra_counts, Multiples<int64_t>{0},
+  void become(Context<Exec>& context, KeyLists const& next) {
+    if (counts_.use_count() > 1 && counts_.data() != next.counts_.data())
+      set_counts(context, stale);
+    *this = next;
+    set_counts(context, 0);
+  }
+
+  template <class Exec>
+  void set_counts(Context<Exec>& context, int64_t count) const {
+    copy(pick_backend<Exec, 0>(), context, lists_ + extra_counts, SameCount{count},
          sink_of(counts_));
   }
 
@@ -80,12 +100,11 @@ class KeyLists {
     }
     if (list < 0 || counts_.size() == 0)
       Kokkos::abort("Upsweep: a buffer has no such list: reset() it");
-    if (list >= lists_) {
-      Kokkos::atomic_max(&counts_(lists_ + lists_asked), list + 1);
-      return -1;
-    }
-    int64_t const k = Kokkos::atomic_fetch_add(&counts_(list), int64_t(1));
-    if (k >= capacity_) return -1;
+    int64_t const k = list < lists_
+                          ? Kokkos::atomic_fetch_add(&counts_(list), int64_t(1))
+                          : Kokkos::atomic_fetch_max(&counts_(lists_ + lists_asked), list + 1);
+    if (k < 0) Kokkos::abort("Upsweep: capture a buffer again after reset()");
+    if (list >= lists_ || k >= capacity_) return -1;
     keys_(list * capacity_ + k) = key;
     return list * capacity_ + k;
   }
@@ -93,7 +112,7 @@ class KeyLists {
   /// Waits. If everything fitted, calls `apply(n, slots, tagged)` with the slots in use, list by
   /// list, and empties the lists.
   template <class Exec, class Apply>
-  Needed drain(Context<Exec>& context, Apply const& apply) const {
+  Needed drain(Call const& call, Context<Exec>& context, Apply const& apply) const {
     require_input<Exec, Array<Key>>();
     if (counts_.size() == 0) return {0, 0, true};
     auto const notes = await_item(
@@ -101,6 +120,7 @@ class KeyLists {
         Contiguous<Kokkos::Array<int64_t, extra_counts> const>{
             reinterpret_cast<Kokkos::Array<int64_t, extra_counts> const*>(counts_.data() + lists_)},
         0);
+    if (notes[lists_asked] < 0) call.fail("this copy of the buffer is from before a reset()");
     BufferUse const use =
         lists_ > 0 ? await_fold(context, lists_, UseOfList{counts_.data()}, Sum{}) : BufferUse{};
     Needed const needed{std::max(lists_, notes[lists_asked]), use.longest,
@@ -110,7 +130,7 @@ class KeyLists {
     run_expand<false>(context, lists_, source_of(counts_), ListSlots{capacity_, slots.data()},
                       NoTotal{}, nullptr);
     apply(use.items, Contiguous<int64_t>{slots.data()}, notes[has_tags] != 0);
-    empty(context);
+    set_counts(context, 0);
     return needed;
   }
 
@@ -118,6 +138,7 @@ class KeyLists {
   static constexpr int lists_asked = 0;
   static constexpr int has_tags = 1;
   static constexpr int extra_counts = 2;
+  static constexpr int64_t stale = INT64_MIN;
 
   Array<Key> keys_;
   Array<int64_t> counts_;
@@ -133,8 +154,6 @@ class SparseMap;
 /// Keys that kernels want erased, in a list for each team. Copies are shallow.
 template <class Key, class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space>
 class EraseBuffer : public Impl::KeyLists<Key, MemorySpace> {
-  using Base = Impl::KeyLists<Key, MemorySpace>;
-
  public:
   EraseBuffer() = default;
 
@@ -148,8 +167,7 @@ class EraseBuffer : public Impl::KeyLists<Key, MemorySpace> {
   void reset(Where const& where, std::int64_t lists, std::int64_t capacity) {
     Impl::Call const call("EraseBuffer::reset");
     auto&& context = Impl::context_of(where);
-    Base::operator=(this->resized(call, context, lists, capacity));
-    this->empty(context);
+    this->become(context, this->resized(call, context, lists, capacity));
   }
 
   /// `list` is a team, or a list's number. Any thread may call this. Returns whether there was
@@ -187,8 +205,7 @@ class InsertBuffer : public Impl::KeyLists<Key, MemorySpace> {
         Impl::with_room(call, context.exec(), values_, lists * capacity, "Upsweep::buffer::values");
     tags_ = Impl::with_room(call, context.exec(), tags_, lists * capacity, "Upsweep::buffer::tags");
     values_ = values;
-    Base::operator=(resized);
-    this->empty(context);
+    this->become(context, resized);
   }
 
   /// `list` is a team, or a list's number. Any thread may call this. Returns whether there was

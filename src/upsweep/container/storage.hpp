@@ -25,6 +25,14 @@ KOKKOS_FORCEINLINE_FUNCTION bool survives_as(Item const& item) {
   return static_cast<Item>(stored) == item && (stored > T(0)) == (item > Item(0));
 }
 
+/// Containers read through raw pointers, so they lack the check that a View makes.
+template <class MemorySpace>
+KOKKOS_FORCEINLINE_FUNCTION void require_readable_here() {
+  if constexpr (!Kokkos::SpaceAccessibility<Kokkos::HostSpace, MemorySpace>::accessible) {
+    KOKKOS_IF_ON_HOST((Kokkos::abort("Upsweep: the host cannot read a container on the device");))
+  }
+}
+
 /// `view` if it has room for `n` items; otherwise a new, uninitialised View that has.
 template <class Exec, class View>
 View with_room(Call const& call, Exec const& exec, View const& view, int64_t n, char const* label) {

@@ -3,24 +3,18 @@
 // The steps by which a batch goes into the sorted arrays of a `SparseMap`.
 
 #include <upsweep/algorithm/merge.hpp>
-#include <upsweep/algorithm/search.hpp>
 #include <upsweep/algorithm/segments.hpp>
 #include <upsweep/algorithm/sorted_batch.hpp>
+#include <upsweep/container/map_storage.hpp>
 #include <upsweep/container/rules.hpp>
 
 namespace Upsweep::Impl {
 
-template <class Key>
-struct SortedKeys {
-  Key const* data;
-  int64_t size;
+struct PositionsKind {};
 
-  /// The position of `key`; if it is absent, the complement of where it belongs.
-  KOKKOS_FORCEINLINE_FUNCTION int64_t locate(Key const& key) const {
-    Ascending<Key> const order{};
-    int64_t const at = bound_of<false>(Contiguous<Key const>{data}, size, key, order);
-    return at < size && !order(key, data[at]) ? at : ~at;
-  }
+template <class Out>
+struct PositionsTo : PositionsKind {
+  Out out;
 };
 
 template <class Key>
@@ -134,6 +128,67 @@ void store_groups(Context<Exec>& context, int64_t n, Values const& sorted, int64
         context, segmented_job(n, sorted, Discard{}, store, store.op, Maybe<Value>{}, true),
         Bounds<Contiguous<int64_t const>>{count, {store.starts}});
   }
+}
+
+template <class Exec, class Key, class Value, class Space, class Keys, class Values,
+          class... Options>
+void insert_batch(Call const& call, Context<Exec>& context, MapStorage<Key, Value, Space>& map,
+                  Argument<Keys> const& keys, Argument<Values> const& values,
+                  Options const&... options) {
+  Accepts<OperatorKind, GroupKind, Count, PositionsKind, Unchecked, UsePortable,
+          Label>::check<Options...>();
+  int64_t const n = keys.used;
+  auto places_out = [&] {
+    if constexpr (has<PositionsKind, Options...>) {
+      auto const& out = Impl::get<PositionsKind>(options...).out;
+      require_output<Exec, std::remove_cvref_t<decltype(out)>>();
+      auto const output = argument("positions", out, n);
+      call.require_size(output, n);
+      call.require_range(output, map.size + n - 1);
+      call.require_apart(output, keys, values);
+      map.require_apart(call, output);
+      return sink_of(out);
+    } else {
+      return Discard{};
+    }
+  }();
+  if (n == 0) return;
+  require_keys<Key, Options...>(call, context, keys);
+
+  Scratch<Key, Exec> const batch(context, 2 * n);
+  Scratch<std::uint32_t, Exec> const words(context, Permutation::words_for(n));
+  auto const origins = Permutation::of(n, words.data());
+  sort_batch<Options...>(context, n, operands_of<Key>(source_of(keys.value)),
+                         Contiguous<Key>{batch.data()}, origins, Ascending<Key>{});
+
+  Scratch<int64_t, Exec> const numbers(context, 3 * n + 1);
+  int64_t* const located = numbers.data();
+  Groups<Key> const groups{located + 2 * n, located + n, batch.data() + n};
+  copy(pick_backend<Exec, 0, Options...>(), context, n,
+       LocateBatch<Key>{map.sorted(), batch.data()}, Contiguous<int64_t>{located});
+  NumberGroups<Key, decltype(places_out)> const number{
+      n, batch.data(), located, groups, {places_out, origins}};
+  auto const counts = await_value<KeyCounts>(context, [&](auto store) {
+    run_job<Options...>(context,
+                        scan_job(n, number, number, Sum{}, Maybe<KeyCounts>{}, true, store));
+  });
+
+  bool const moves = counts.fresh > 0 || map.now.are_shared() ||
+                     overlap(values.footprint(), argument("values", map.now.values).footprint());
+  if (moves) {
+    map.make_spare(call, context.exec(), map.size + counts.fresh);
+    MakeGaps<Key, Value> const gaps{map.size, map.now.values.data(), map.spare.keys.data(),
+                                    map.spare.values.data()};
+    run_merge<Options...>(
+        context, merge_job(map.size, Contiguous<Key const>{map.now.keys.data()}, counts.fresh,
+                           Contiguous<Key const>{groups.fresh}, Ascending<Key>{}, gaps));
+  }
+  auto rule = rule_of(options...);
+  store_groups<Options...>(
+      context, n, indexed(operands_of<Value>(source_of(values.value)), origins), counts.groups,
+      StoreGroups<Value, decltype(rule)>{groups.starts, groups.places,
+                                         (moves ? map.spare : map.now).values.data(), rule});
+  if (moves) map.adopt_spare(map.size + counts.fresh);
 }
 
 }  // namespace Upsweep::Impl

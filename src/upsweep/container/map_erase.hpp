@@ -1,0 +1,53 @@
+#pragma once
+
+// How a batch leaves a `SparseMap`: its keys flag their entries, and a selection keeps the others.
+
+#include <upsweep/algorithm/selection.hpp>
+#include <upsweep/container/map_storage.hpp>
+
+namespace Upsweep::Impl {
+
+/// A flag for each entry of a map: the sink that sets one, and the test of a selection.
+struct Erased {
+  char* flags;
+
+  KOKKOS_FUNCTION void operator()(int64_t, int64_t position) const {
+    if (position >= 0) flags[position] = 1;
+  }
+  struct Keep {
+    char const* flags;
+    KOKKOS_FUNCTION bool operator()(int64_t, int64_t i) const { return flags[i] == 0; }
+  };
+};
+
+template <class From, class To>
+struct MoveEntry {
+  From from;
+  To to;
+
+  KOKKOS_FUNCTION void operator()(int64_t position, int64_t i) const { to(position, from(i)); }
+};
+
+template <class... Options, class Exec, class Key, class Value, class Space, class Keys>
+void erase_batch(Call const& call, Context<Exec>& context, MapStorage<Key, Value, Space>& map,
+                 Argument<Keys> const& keys) {
+  Accepts<Unchecked, UsePortable, Label>::check<Options...>();
+  if (keys.used == 0) return;
+  require_keys<Key, Options...>(call, context, keys);
+  if (map.size == 0) return;
+  constexpr auto backend = pick_backend<Exec, 0, Options...>();
+  map.make_spare(call, context.exec(), map.size);
+  Scratch<char, Exec> const flags(context, map.size);
+  copy(backend, context, map.size, Multiples<char>{0}, Contiguous<char>{flags.data()});
+  copy(backend, context, keys.used, positions_of(map.sorted(), source_of(keys.value)),
+       Erased{flags.data()});
+  MoveEntry<EntryArrays<Key, Value>, EntryArrays<Key, Value>> const move{map.now.entries(),
+                                                                         map.spare.entries()};
+  map.adopt_spare(await_value<int64_t>(context, [&](auto store) {
+    run_selection<Options...>(
+        context, select_job(map.size, Multiples<int64_t>{}, Erased::Keep{flags.data()}, move,
+                            Discard{}, Discard{}, store));
+  }));
+}
+
+}  // namespace Upsweep::Impl

@@ -1,0 +1,105 @@
+#pragma once
+
+// Finding keys in a `SparseMap`, and checking those that are to be stored.
+
+#include <upsweep/algorithm/faults.hpp>
+#include <upsweep/algorithm/search.hpp>
+#include <upsweep/container/storage.hpp>
+
+namespace Upsweep::Impl {
+
+/// Whether a key can be NaN, or change its value on becoming a `Key`.
+template <class Key, class Given>
+concept MayBeBadKey = Number<Given> &&
+    (!std::is_integral_v<Given> || !requires(Given given) { Key{given}; });
+
+template <class Query, class Key>
+concept IntegerFor = Integer<Query> && Integer<Key>;
+
+template <class Key>
+struct SortedKeys {
+  Key const* data;
+  int64_t size;
+
+  /// The position of `key`; if it is absent, the complement of where it belongs.
+  KOKKOS_FORCEINLINE_FUNCTION int64_t locate(Key const& key) const {
+    Ascending<Key> const order{};
+    int64_t const at = bound_of<false>(Contiguous<Key const>{data}, size, key, order);
+    return at < size && !order(key, data[at]) ? at : ~at;
+  }
+
+  /// The position of `query`, or -1.
+  template <class Query>
+  KOKKOS_FORCEINLINE_FUNCTION int64_t find(Query const& query) const {
+    if constexpr (MayBeBadKey<Key, Query>) {
+      if (!survives_as<Key>(query)) return -1;
+    }
+    return Kokkos::max<int64_t>(locate(static_cast<Key>(query)), -1);
+  }
+};
+
+template <class Key, class Queries>
+struct PositionsOf {
+  using value_type = int64_t;
+  SortedKeys<Key> stored;
+  Queries queries;
+
+  KOKKOS_FUNCTION int64_t operator()(int64_t q) const { return stored.find(queries(q)); }
+};
+
+template <class Key, class Queries>
+PositionsOf<Key, Queries> positions_of(SortedKeys<Key> const& stored, Queries const& queries) {
+  return {stored, queries};
+}
+
+template <class Positions, class Value>
+struct ValuesAt {
+  using value_type = Value;
+  Positions positions;
+  Value const* values;
+  Value background;
+
+  KOKKOS_FUNCTION Value operator()(int64_t q) const {
+    int64_t const at = positions(q);
+    return at < 0 ? background : values[at];
+  }
+};
+
+template <class Key, class Keys>
+struct BadKeys {
+  using value_type = int64_t;
+  Keys keys;
+
+  KOKKOS_FUNCTION int64_t operator()(int64_t i) const {
+    return survives_as<Key>(keys(i)) ? INT64_MAX : i;
+  }
+};
+
+template <class Key, class Exec, class Keys>
+constexpr void require_key_input() {
+  require_input<Exec, Keys>();
+  using Given = ValueOf<Keys>;
+  static_assert(std::is_same_v<Given, Key> ||
+                    (std::is_integral_v<Given> && std::is_arithmetic_v<Key>) ||
+                    (std::is_floating_point_v<Given> && std::is_floating_point_v<Key>),
+                "Upsweep: these keys are not of the map's kind: convert them with generate(n, f)");
+}
+
+/// Waits, if the type allows bad keys, and throws at the first.
+template <class Key, class... Options, class Exec, class Keys>
+void require_keys([[maybe_unused]] Call const& call, [[maybe_unused]] Context<Exec>& context,
+                  [[maybe_unused]] Argument<Keys> const& keys) {
+  using Given = ValueOf<Keys>;
+  if constexpr (MayBeBadKey<Key, Given> && !has<Unchecked, Options...>) {
+    auto source = source_of(keys.value);
+    int64_t const bad =
+        await_fold<Options...>(context, keys.used, BadKeys<Key, decltype(source)>{source}, Min{});
+    if (bad == INT64_MAX) return;
+    auto const key =
+        +std::conditional_t<Half<Given>, float, Given>(await_item(context, source, bad));
+    call.fail(keys.name(), " has ", key, " at index ", bad,
+              is_nan(key) ? ", and NaN is no key" : ", which the map's Key cannot hold");
+  }
+}
+
+}  // namespace Upsweep::Impl
