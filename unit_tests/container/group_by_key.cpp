@@ -100,8 +100,10 @@ TEST(GroupByKey, ErrorsLeaveTheRows) {
       {"group_by_key", "\"k\" has 2 at index 1"}));
   EXPECT_TRUE(throws([&] { group_by_key(Exec(), filled(1, 0), -1, rows); }, {"negative"}));
   EXPECT_TRUE(throws([&] { group_by_key(Exec(), rows.content(), 2, rows); }, {"overlaps"}));
-  EXPECT_TRUE(throws([&] { group_by_key(Exec(), filled(1, 0), INT64_MAX / 4, rows); },
-                     {"cannot allocate"}));
+  for (int64_t count : {INT64_MAX / 16, INT64_MAX}) {
+    EXPECT_TRUE(
+        throws([&] { group_by_key(Exec(), filled(1, 0), count, rows); }, {"cannot allocate"}));
+  }
   EXPECT_EQ(lists_of(rows), (Lists{{1}, {0}}));
 }
 

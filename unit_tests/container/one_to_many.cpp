@@ -1,4 +1,5 @@
 #include <Upsweep_OneToMany.hpp>
+#include <support/events.hpp>
 #include <support/rows.hpp>
 
 namespace Testing {
@@ -171,6 +172,62 @@ TEST(InATeam, AFixedFormLivesInScratch) {
   EXPECT_EQ(built_in_scratch({}, 2, true), (std::vector{4, 4, 1, 2, 2, 0, 0, 0, 1, 0, 1}));
   EXPECT_EQ(built_in_scratch({}, 5, true),
             (std::vector{5, 10, 0, 2, 2, 2, 2, 0, 1, 0, 1, 0, 1, 0, 1}));
+}
+
+Parts finalize_in_a_team(OneToMany<int> const& rows) {
+  auto const parts = filled<int64_t>(4, -1);
+  Kokkos::parallel_for(
+      Teams(1, Kokkos::AUTO), KOKKOS_LAMBDA(Team const& team) {
+        Needed const needed = rows.finalize(team);
+        Kokkos::single(Kokkos::PerTeam(team), [&] {
+          parts(0) = needed.rows;
+          parts(1) = needed.items;
+          parts(2) = needed.fits;
+          parts(3) = rows.counted(-1) + rows.counted(1) + rows.counted(1 << 30);
+        });
+      });
+  return to_host(parts);
+}
+
+TEST(InATeam, TooFewLentOffsetsAreReported) {
+  OneToMany<int> rows(filled<int64_t>(3, 0), filled(9, 0));
+  rows.zero(Exec(), 10);
+  rows.add_counts(Exec(), to_device<int>({1, 4}), unchecked);
+  EXPECT_EQ(finalize_in_a_team(rows), (Parts{10, 5, false, 4}));
+}
+
+TEST(OneToMany, ContentWaitsOnlyOnTheInstanceGiven) {
+  Exec const exec = new_instance();
+  OneToMany<int> const rows(to_device<int64_t>({0, 2}), filled(9, 0));
+  Events const events = events_of([&] { EXPECT_EQ(rows.content(exec).size(), 2U); });
+  EXPECT_EQ(events.fences.size(), 1U);
+  for (auto id : events.instances) EXPECT_EQ(id, Kokkos::Tools::Experimental::device_id(exec));
+}
+
+void fill_through_an_early_copy() {
+  auto const keys = filled(3, 0);
+  OneToMany<int> rows;
+  rows.zero(Exec(), 1);
+  auto const early = rows;
+  count_keys(early, keys);
+  rows.finalize(Exec());
+  fill_keys(early, keys);
+  Kokkos::fence();
+}
+
+void count_below_zero() {
+  OneToMany<int> rows;
+  rows.zero(Exec(), 1);
+  rows.add_counts(Exec(), filled(1, -1), unchecked);
+  Kokkos::fence();
+}
+
+TEST(OneToManyDeathTest, MisuseInKernelsAborts) {
+  EXPECT_DEATH(fill_through_an_early_copy(), "capture it again");
+  EXPECT_DEATH(count_below_zero(), "count is negative");
+  if (!Kokkos::SpaceAccessibility<Kokkos::HostSpace, Exec::memory_space>::accessible) {
+    EXPECT_DEATH(group_by_key(Exec(), filled(1, 0), 1).row(0), "host cannot read");
+  }
 }
 
 }  // namespace Testing

@@ -67,6 +67,13 @@ TEST(Assemble, ReassemblyRepeatsTheBitsWithoutWaiting) {
   print_hash(to_host(once.values));
 }
 
+TEST(Assemble, ReproducibleSumsKeepASmallTerm) {
+  auto const cell = filled(3, 0);
+  Matrix matrix;
+  assemble(Exec(), cell, cell, to_device<double>({0x1p60, 1, -0x1p60}), 1, 1, matrix, reproducible);
+  EXPECT_TRUE(holds(matrix.values, {1}));
+}
+
 TEST(Assemble, ErrorsLeaveTheMatrix) {
   Matrix matrix;
   AssemblyPlan plan;

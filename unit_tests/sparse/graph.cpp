@@ -39,4 +39,14 @@ TEST(Graph, ConvertsOtherTypesIfTheyFit) {
   EXPECT_EQ(lists_of(back), (Lists{{}, {5, 1}}));
 }
 
+TEST(Graph, ConstEntriesAreCopied) {
+  auto const entries = to_device<int>({5, 1});
+  auto const row_map = to_device<int>({0, 0, 2});
+  OneToMany<int, Exec::memory_space, int> rows;
+  from_graph(Exec(), Graph<int const, int>(entries, row_map), rows);
+  EXPECT_EQ(rows.offsets().data(), row_map.data());
+  EXPECT_NE(rows.content().data(), entries.data());
+  EXPECT_EQ(lists_of(rows), (Lists{{}, {5, 1}}));
+}
+
 }  // namespace Testing

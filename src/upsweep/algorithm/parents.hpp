@@ -21,6 +21,8 @@ struct Lengths {
 
 inline void require_groups(Call const& call, int64_t groups) {
   if (groups < 0) call.fail("the number of groups is negative: ", groups);
+  // Past this, the size of their offsets in bytes would wrap.
+  if (groups >= INT64_MAX / 8) call.fail("cannot allocate offsets for ", groups, " groups");
 }
 
 struct ParentsToOffsets {

@@ -29,8 +29,8 @@ class FixedOneToMany : public Impl::Rows<Index, Offset, int> {
     if (storage == nullptr) {
       Kokkos::abort("Upsweep::FixedOneToMany: no storage: ask for shmem_size() bytes of scratch");
     }
-    this->arrays_ = {storage->offsets_, storage->content_, storage->counts_,
-                     &storage->tally_,  NumRows,           Capacity};
+    this->arrays_ = {storage->offsets_, storage->content_, storage->counts_, &storage->tally_,
+                     NumRows,           Capacity,          NumRows};
   }
 
   /// From `team.team_scratch(level)`.

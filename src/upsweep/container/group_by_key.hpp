@@ -86,7 +86,7 @@ struct Transpose {
     require_indices_hold<OneToMany<Types...>>(call, in.num_rows());
     auto&& context = context_of(where);
     auto const offsets = in.offsets();
-    auto const content = Rebuild::content(context, in);
+    auto const content = in.content(where);
     int64_t const n = size_of(content);
     Rebuild::require_apart(call, out, argument("the input's offsets", offsets));
     require_valid<Options...>(call, context, argument("offsets", offsets),

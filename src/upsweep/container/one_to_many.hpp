@@ -2,28 +2,11 @@
 
 #include <upsweep/algorithm/sort.hpp>
 #include <upsweep/container/rows.hpp>
-#include <upsweep/container/storage.hpp>
 
 namespace Upsweep {
 namespace Impl {
 
 struct Rebuild;
-
-enum class RowStep { zero, close_append, count, mismatch };
-
-/// One of the steps of `RowArrays`, as a kernel's body or as a source.
-template <RowStep Step, class Arrays>
-struct EachRow {
-  using value_type = int64_t;
-  Arrays arrays;
-
-  KOKKOS_FUNCTION int64_t operator()(int64_t r) const {
-    if (Step == RowStep::zero) arrays.zero(r);
-    if (Step == RowStep::close_append) arrays.close_append(r);
-    if (Step == RowStep::mismatch) return arrays.mismatches(r) ? r : INT64_MAX;
-    return Step == RowStep::count ? arrays.count_of(r) : 0;
-  }
-};
 
 template <class Rows, class Counts>
 struct AddToRows {
@@ -60,6 +43,9 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
   /// In the caller's storage, which never grows. Rows that are there already can be read.
   template <Impl::Vector Offsets, Impl::Vector Content>
   OneToMany(Offsets const& offsets, Content const& content) : lent_(true) {
+    static_assert(std::is_same_v<typename Offsets::value_type, Offset> &&
+                      std::is_same_v<typename Content::value_type, Index>,
+                  "Upsweep: lend a OneToMany non-const Views of its own Offset and Index types");
     Impl::Call const call("OneToMany");
     auto const lent = [&](auto const& x) {
       if (x.used > 1 && x.value.stride(0) != 1) call.fail(x.name(), " must have a stride of 1");
@@ -76,7 +62,8 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
     return Impl::first_items(offsets_, arrays_.offsets ? arrays_.rows + 1 : 0);
   }
 
-  /// The items of all rows. If only the device knows how many there are, the host waits for it.
+  /// The items of all rows. If only the device knows how many there are, the host waits for
+  /// every instance, since it cannot tell which one built them.
   KOKKOS_FUNCTION Array<Index> content() const {
     std::int64_t size = size_;
     if (size == unknown) {
@@ -86,8 +73,19 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
     return Impl::first_items(content_, Kokkos::clamp<std::int64_t>(size, 0, arrays_.capacity));
   }
 
-  /// How many items there is room for.
-  KOKKOS_FUNCTION std::int64_t capacity() const { return arrays_.capacity; }
+  /// The same, but any wait is for this instance only.
+  template <Impl::OneDevice Where>
+  Array<Index> content(Where const& where) const {
+    Impl::require_input<Impl::ExecOf<Where>, Array<Index>>();
+    auto&& context = Impl::context_of(where);
+    return Impl::first_items(content_, size_on(context));
+  }
+
+  /// Has `size()`, `[k]`, `begin()` and `end()`.
+  KOKKOS_FUNCTION Impl::Row<Index> row(std::int64_t r) const {
+    Impl::require_readable_here<MemorySpace>();
+    return Base::row(r);
+  }
 
   using Base::add_counts;
   using Base::check_fill;
@@ -112,21 +110,22 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
     tally_ = tally;
     arrays_.counts = counts.data();
     arrays_.tally = tally.data();
-    rows_asked_ = num_rows;
+    arrays_.rows_asked = num_rows;
     Impl::for_each_index("Upsweep::zero rows", context.exec(), arrays_.rows + 1,
                          step<RowStep::zero>());
   }
 
-  /// Adds `counts[r]` to the count of each row `r`.
-  template <Impl::OneDevice Where, class Counts>
-  void add_counts(Where const& where, Counts const& counts) const {
+  /// Adds `counts[r]` to the count of each row `r`. Waits to check them, unless `unchecked`.
+  template <Impl::OneDevice Where, class Counts, class... Options>
+  void add_counts(Where const& where, Counts const& counts, Options const&... options) const {
     Impl::require_input<Impl::ExecOf<Where>, Counts>();
     Impl::require_integers<Counts>();
-    Impl::Call const call("OneToMany::add_counts");
+    Impl::Accepts<Impl::Unchecked, Impl::UsePortable, Impl::Label>::check<Options...>();
+    Impl::Call const call("OneToMany::add_counts", options...);
     auto&& context = building(call, where);
     auto const input = Impl::argument("counts", counts);
     call.require_size(input, 0);
-    Impl::require_valid(call, context, input, {.highest = INT64_MAX});
+    Impl::require_valid<Options...>(call, context, input, {.highest = INT64_MAX});
     Impl::for_each_index(
         "Upsweep::add counts", context.exec(), input.used,
         Impl::AddToRows<Base, decltype(Impl::source_of(counts))>{*this, Impl::source_of(counts)});
@@ -189,9 +188,7 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
   template <Impl::OneDevice Where, class... Options>
   void sort_rows(Where const& where, Options const&... options) const {
     if (arrays_.rows == 0) return;
-    auto&& context = Impl::context_of(where);
-    Impl::Sort{}(where, Impl::first_items(content_, size_on(context)), by_offsets(offsets()),
-                 options...);
+    Impl::Sort{}(where, content(where), by_offsets(offsets()), options...);
   }
 
  private:
@@ -280,9 +277,8 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
 
   template <class Exec>
   Needed conclude(Impl::Call const& call, Impl::Context<Exec>& context, std::int64_t items) const {
-    Impl::Tally seen = Impl::await_item(context, Impl::source_of(tally_), 0);
+    Impl::Tally const seen = Impl::await_item(context, Impl::source_of(tally_), 0);
     if (seen.too_large != 0) call.fail("an item does not fit the Index type");
-    seen.rows = std::max(seen.rows, rows_asked_);
     return arrays_.needed(seen, items);
   }
 
@@ -293,7 +289,6 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
   /// Keeps offsets alive that belong to someone else. A rebuild leaves them, and their content.
   Array<Offset const> borrowed_;
   std::int64_t size_ = 0;
-  std::int64_t rows_asked_ = 0;
   bool lent_ = false;
 };
 
@@ -349,12 +344,6 @@ struct Rebuild {
   template <class Rows>
   static auto shared_offsets(Rows const& rows) {
     return rows.borrowed_.data() ? rows.borrowed_ : decltype(rows.borrowed_)(rows.offsets());
-  }
-
-  /// The items in use. Waits on the instance if only the device knows how many.
-  template <class Exec, class Rows>
-  static auto content(Context<Exec>& context, Rows const& rows) {
-    return first_items(rows.content_, rows.size_on(context));
   }
 };
 

@@ -3,91 +3,10 @@
 // Rows of items in CSR form, as kernels read and build them. Both forms of `OneToMany` are handles
 // on arrays that lie elsewhere, and share this.
 
-#include <upsweep/container/storage.hpp>
+#include <upsweep/container/row_arrays.hpp>
 #include <upsweep/team/scan.hpp>
 
-namespace Upsweep {
-
-namespace Impl {
-
-template <class Index>
-struct Row {
-  Index* first;
-  Index* last;
-
-  KOKKOS_FUNCTION int64_t size() const { return last - first; }
-  KOKKOS_FUNCTION Index& operator[](int64_t k) const { return first[k]; }
-  KOKKOS_FUNCTION Index* begin() const { return first; }
-  KOKKOS_FUNCTION Index* end() const { return last; }
-};
-
-/// What a build in the user's kernels has seen.
-struct Tally {
-  int64_t rows;    // asked for
-  int64_t items;   // asked for by `append`, or counted past the last row
-  int64_t strays;  // counted past the last row, and not yet filled
-  int64_t too_large;
-  std::uint64_t appended;  // rows above, items below, so that one atomic hands out both
-};
-
-template <class Index, class Offset, class Counter>
-struct RowArrays {
-  Offset* offsets = nullptr;
-  Index* content = nullptr;
-  /// Each fill takes one off, so whatever is left shows a mismatch.
-  Counter* counts = nullptr;
-  Tally* tally = nullptr;
-  int64_t rows = 0;
-  int64_t capacity = 0;
-
-  KOKKOS_FUNCTION int item_bits() const { return int(Kokkos::bit_width(std::uint64_t(capacity))); }
-
-  KOKKOS_FUNCTION void require_zeroed() const {
-    if (tally == nullptr)
-      Kokkos::abort("Upsweep::OneToMany: call zero() before building in kernels");
-  }
-
-  // The steps below take each `r` from 0 to `rows`, in parallel.
-  KOKKOS_FUNCTION void zero(int64_t r) const {
-    offsets[r] = 0;
-    if (r < rows) {
-      counts[r] = 0;
-    } else {
-      *tally = {};
-    }
-  }
-
-  KOKKOS_FUNCTION void close_append(int64_t r) const {
-    std::uint64_t const appended = tally->appended;
-    auto const used = appended >> item_bits();
-    if (std::uint64_t(r) > used) offsets[r] = Offset(appended - (used << item_bits()));
-  }
-
-  KOKKOS_FUNCTION int64_t count_of(int64_t r) const {
-    return r < rows ? Kokkos::max<int64_t>(counts[r], 0) : 0;
-  }
-
-  KOKKOS_FUNCTION bool mismatches(int64_t r) const {
-    return r < rows ? counts[r] != 0 : tally->strays != 0;
-  }
-
-  KOKKOS_FUNCTION Needed needed(Tally const& seen, int64_t counted) const {
-    int64_t const items = counted + seen.items;
-    return {Kokkos::max(seen.rows, rows), items, seen.rows <= rows && items <= capacity};
-  }
-};
-
-/// A sink of offsets that cuts off the rows that do not fit.
-template <class Offset>
-struct ClampedOffsets {
-  using value_type = void;
-  Offset* offsets;
-  int64_t capacity;
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t r, int64_t offset) const {
-    offsets[r] = static_cast<Offset>(Kokkos::min(offset, capacity));
-  }
-};
+namespace Upsweep::Impl {
 
 /// A heap sort, which needs no room. Equal integers cannot be told apart.
 template <class Index>
@@ -119,6 +38,9 @@ class Rows {
 
   KOKKOS_FUNCTION int64_t num_rows() const { return arrays_.rows; }
 
+  /// How many items there is room for.
+  KOKKOS_FUNCTION int64_t capacity() const { return arrays_.capacity; }
+
   /// Has `size()`, `[k]`, `begin()` and `end()`.
   KOKKOS_FUNCTION Row<Index> row(int64_t r) const {
     return {arrays_.content + arrays_.offsets[r], arrays_.content + arrays_.offsets[r + 1]};
@@ -128,8 +50,10 @@ class Rows {
   KOKKOS_FUNCTION void count(int64_t r, int64_t items = 1) const {
     arrays_.require_zeroed();
     if (r < 0) return;
+    if (items < 0 || !holds_up_to<Counter>(items))
+      Kokkos::abort("Upsweep::OneToMany: a count is negative, or too large");
     if (r < arrays_.rows) return Kokkos::atomic_add(&arrays_.counts[r], Counter(items));
-    Kokkos::atomic_max(&arrays_.tally->rows, r + 1);
+    Kokkos::atomic_max(&arrays_.tally->rows, r < INT64_MAX ? r + 1 : r);
     Kokkos::atomic_add(&arrays_.tally->items, items);
     Kokkos::atomic_add(&arrays_.tally->strays, items);
   }
@@ -137,7 +61,7 @@ class Rows {
   /// How many items of row `r` have been counted, and not yet filled.
   KOKKOS_FUNCTION int64_t counted(int64_t r) const {
     arrays_.require_zeroed();
-    return arrays_.counts[r];
+    return r >= 0 && r < arrays_.rows ? arrays_.counts[r] : 0;
   }
 
   /// Puts an item that was counted somewhere in row `r`. Returns whether it had a place.
@@ -148,6 +72,9 @@ class Rows {
     if (r < 0 || r >= arrays_.rows) return false;
     int64_t const k = Kokkos::atomic_fetch_sub(&arrays_.counts[r], Counter(1)) - 1;
     if (k < 0 || k >= row(r).size()) return false;
+    // A copy from before `finalize` shares the new offsets, but not the content if that grew.
+    if (int64_t(arrays_.offsets[r]) + k >= arrays_.capacity)
+      Kokkos::abort("Upsweep::OneToMany: capture it again after finalize()");
     row(r)[k] = as_index(item);
     return true;
   }
@@ -241,8 +168,8 @@ class Rows {
   template <class Other>
   KOKKOS_FUNCTION void add_count(Other const& other, int64_t r) const {
     if (r < other.rows) {
-      if (other.counts[r] != 0) count(r, other.counts[r]);
-    } else if (other.tally->strays != 0) {
+      if (other.counts[r] > 0) count(r, other.counts[r]);
+    } else if (other.tally->strays > 0) {
       // Their rows are lost, so they can only be reported.
       count(Kokkos::max(other.tally->rows - 1, arrays_.rows), other.tally->strays);
     }
@@ -268,5 +195,4 @@ class Rows {
   }
 };
 
-}  // namespace Impl
-}  // namespace Upsweep
+}  // namespace Upsweep::Impl

@@ -11,7 +11,8 @@ template <class Target, class... Options, class Exec, class View>
 Target shared_or_converted(Call const& call, Context<Exec>& context, Argument<View> const& x) {
   using T = ValueOf<Target>;
   require_input<Exec, View>();
-  if constexpr (std::is_same_v<T, ValueOf<View>> &&
+  if constexpr (OneOf<typename Target::value_type, typename View::value_type,
+                      ValueOf<View> const> &&
                 std::is_same_v<typename Target::memory_space, typename View::memory_space>) {
     return x.value;
   } else {
@@ -33,7 +34,7 @@ struct ToGraph {
     Call const call("to_graph", options...);
     auto&& context = context_of(where);
     graph = Graph(shared_or_converted<typename Graph::entries_type, Options...>(
-                      call, context, argument("content", Rebuild::content(context, rows))),
+                      call, context, argument("content", rows.content(where))),
                   shared_or_converted<typename Graph::row_map_type, Options...>(
                       call, context, argument("offsets", Rebuild::shared_offsets(rows))));
   }
