@@ -15,6 +15,12 @@ using Team = Kokkos::TeamPolicy<>::member_type;
 using Ints = Kokkos::View<int*>;
 using Doubles = Kokkos::View<double*>;
 
+// A kernel's template arguments may not be local types.
+struct Block {
+  double mass[8];
+  int flags, hits;
+};
+
 // Parameters, since a kernel cannot capture a global.
 #define COMMON_NAMES                                                                         \
   Exec exec, Upsweep::Workspace<> ws, Team const &team, int n, Ints in, Ints out, Ints keys, \

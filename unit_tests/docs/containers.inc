@@ -1,0 +1,3 @@
+int const num_cells = n;
+Doubles mass;
+Kokkos::View<Block*> blocks;

@@ -1,0 +1,3 @@
+Ints order;
+Doubles charge;
+Kokkos::View<double* [3]> velocity;

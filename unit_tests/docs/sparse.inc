@@ -1,0 +1,1 @@
+Ints rows, columns;
