@@ -58,21 +58,29 @@ struct MapStorage {
   }
 
   template <class Exec, class OtherSpace>
-  void assign(Call const& call, Exec const& exec, MapStorage<Key, Value, OtherSpace> const& other) {
+  void assign(Call const& call, Context<Exec>& context,
+              MapStorage<Key, Value, OtherSpace> const& other) {
     int64_t const n = other.size;
-    if constexpr (Reachable<decltype(now.keys), Exec>) {
-      make_spare(call, exec, n);
+    constexpr bool reachable = Reachable<decltype(now.keys), Exec>;
+    if constexpr (reachable) {
+      make_spare(call, context.exec(), n);
     } else {
       make_spare(call, typename MemorySpace::execution_space(), n);
     }
-    auto const copy_bytes = [&]<class T>(T* to, T const* from) {
-      Kokkos::deep_copy(
-          exec, Kokkos::View<char*, MemorySpace>(reinterpret_cast<char*>(to), n * sizeof(T)),
-          Kokkos::View<char const*, OtherSpace>(reinterpret_cast<char const*>(from),
-                                                n * sizeof(T)));
+    auto const copy_array = [&]<class T>(T* to, T const* from) {
+      // On the host, deep_copy launches a kernel under a label of its own.
+      if constexpr (reachable && HostThreads<Exec> && std::is_same_v<MemorySpace, OtherSpace>) {
+        copy(pick_backend<Exec, 0>(), context, n, Contiguous<T const>{from}, Contiguous<T>{to});
+      } else {
+        Kokkos::deep_copy(
+            context.exec(),
+            Kokkos::View<char*, MemorySpace>(reinterpret_cast<char*>(to), n * sizeof(T)),
+            Kokkos::View<char const*, OtherSpace>(reinterpret_cast<char const*>(from),
+                                                  n * sizeof(T)));
+      }
     };
-    copy_bytes(spare.keys.data(), other.now.keys.data());
-    copy_bytes(spare.values.data(), other.now.values.data());
+    copy_array(spare.keys.data(), other.now.keys.data());
+    copy_array(spare.values.data(), other.now.values.data());
     adopt_spare(n);
   }
 };

@@ -168,7 +168,7 @@ class SparseMap {
   void assign(Where const& where, SparseMap<Key, Value, OtherSpace> const& other) {
     Call const call("SparseMap::assign");
     auto&& context = Impl::context_of(where);
-    storage_.assign(call, context.exec(), other.storage_);
+    storage_.assign(call, context, other.storage_);
     background_ = other.background_;
   }
 
