@@ -3,6 +3,7 @@
 // Getting one value, a total or a count, from a kernel to where the caller wants it.
 
 #include <upsweep/core/binned.hpp>
+#include <upsweep/core/nesting.hpp>
 #include <upsweep/core/options.hpp>
 #include <upsweep/core/scratch.hpp>
 
@@ -43,7 +44,7 @@ template <class T, class Exec, class Work>
 T await_value(Context<Exec>& context, Work const& work) {
   T value = blank<T>();
   store_into<Kokkos::HostSpace>(context, &value, work);
-  context.exec().fence("Upsweep::wait for a value that the host needs");
+  if (!is_nested<Exec>()) context.exec().fence("Upsweep::wait for a value that the host needs");
   return value;
 }
 
