@@ -40,6 +40,7 @@ upsweep_test_topic(sparse_map container/sparse_map.cpp container/map_buffers.cpp
 if(Upsweep_ENABLE_KOKKOSKERNELS)
   upsweep_test_topic(sparse sparse/assemble.cpp sparse/graph.cpp)
 endif()
+add_subdirectory(contract)
 add_subdirectory(team)
 add_subdirectory(docs)
 

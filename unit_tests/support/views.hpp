@@ -24,8 +24,12 @@ using Scalar = Kokkos::View<T, Exec::memory_space>;
 // Copying bytes instantiates deep_copy once, not once for each type: it is slow to compile.
 template <class To, class From>
 void copy_bytes(void* to, void const* from, std::size_t bytes) {
-  Kokkos::deep_copy(Kokkos::View<char*, To>(static_cast<char*>(to), bytes),
-                    Kokkos::View<char const*, From>(static_cast<char const*>(from), bytes));
+  if constexpr (std::is_same_v<Exec::memory_space, Kokkos::HostSpace>) {
+    if (bytes > 0) std::memcpy(to, from, bytes);  // unlike deep_copy, also in a parallel region
+  } else {
+    Kokkos::deep_copy(Kokkos::View<char*, To>(static_cast<char*>(to), bytes),
+                      Kokkos::View<char const*, From>(static_cast<char const*>(from), bytes));
+  }
 }
 
 template <class T>

@@ -1,0 +1,26 @@
+upsweep_test_program(
+  test_contract
+  cases/containers.cpp
+  cases/scans.cpp
+  cases/segments.cpp
+  cases/selections.cpp
+  cases/sorts.cpp
+  allocation.cpp
+  concurrency.cpp
+  differential.cpp
+  guarded.cpp
+  large.cpp
+  launches.cpp
+  tools.cpp
+  trial.cpp)
+# The files share most of their instantiations, and there are many.
+set_target_properties(test_contract PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(test_contract PRIVATE $<$<CONFIG:Release>:-O1>)
+if(Kokkos_ENABLE_CUDA)
+  target_link_options(test_contract PRIVATE -Wl,--wrap=cudaMalloc -Wl,--wrap=cudaMallocAsync)
+endif()
+upsweep_add_test(NAME contract THREADS 3 COMMAND test_contract)
+if(Kokkos_ENABLE_OPENMP OR Kokkos_ENABLE_THREADS)
+  upsweep_add_test(NAME contract_64_threads THREADS 64 COMMAND test_contract
+                   --gtest_filter=*Oracle*)
+endif()

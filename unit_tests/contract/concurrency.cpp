@@ -1,0 +1,90 @@
+// Calls that run beside each other, or inside the caller's own parallel region.
+
+#include <contract/trial.hpp>
+#include <support/events.hpp>
+#include <support/sorting.hpp>
+#include <thread>
+
+namespace Testing {
+
+inline void run_all_cases(Site& site, int seed, bool nested) {
+  for (Case const& c : all_cases()) {
+    std::string_view const name = c.name;
+    // These launch teams, which Kokkos does not allow there.
+    if (nested && name.ends_with("portable")) continue;
+    SCOPED_TRACE(name);
+    Trial trial(site, seed, 70001);
+    c.run(trial);
+  }
+}
+
+TEST(Concurrency, HostThreadsMakeEveryCallAtOnce) {
+#ifdef KOKKOS_ENABLE_THREADS
+  GTEST_SKIP() << "Kokkos::Threads takes work only from the thread that initialised it";
+#endif
+  std::vector<Site> sites{Site(new_instance()), Site(new_instance()), Site(), Site()};
+  std::vector<std::thread> threads;
+  threads.reserve(sites.size());
+  for (Site& site : sites)
+    threads.emplace_back(run_all_cases, std::ref(site), threads.size(), false);
+  for (std::thread& thread : threads) thread.join();
+}
+
+/// As a user's operator, it takes the kernel whose tiles wait for each other.
+struct WrappingSum {
+  KOKKOS_FUNCTION int operator()(int a, int b) const { return int(unsigned(a) + unsigned(b)); }
+};
+
+// Nothing here waits until all is queued, so on a GPU the kernels compete for its multiprocessors.
+TEST(Concurrency, SeveralInstancesAreBusyAtOnce) {
+  constexpr int rounds = 10;
+  int64_t const n =
+      Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible ? busy_size : 1 << 23;
+  auto const items = random_items(n, -9, 9);
+  struct Lane {
+    Site site;
+    Vector<int> sums, keys;
+  };
+  std::vector<Lane> lanes;
+  lanes.reserve(4);
+  for (int k = 0; k < 4; ++k) {
+    lanes.push_back({Site(new_instance()), to_device(items), to_device(items)});
+  }
+  for (int round = 0; round < rounds; ++round) {
+    for (Lane const& lane : lanes) {
+      Upsweep::inclusive_scan(lane.site.workspace, lane.sums, lane.sums,
+                              Upsweep::op(WrappingSum{}));
+      Upsweep::sort(lane.site.exec, lane.keys);
+    }
+  }
+  auto sums = items;
+  for (int round = 0; round < rounds; ++round) sums = serial_scan(sums, WrappingSum{}, 0).inclusive;
+  auto const sorted = picked(items, stable_order(items));
+  for (Lane const& lane : lanes) {
+    EXPECT_TRUE(holds(lane.sums, sums));
+    EXPECT_TRUE(holds(lane.keys, sorted));
+  }
+}
+
+#ifdef KOKKOS_ENABLE_OPENMP
+TEST(Concurrency, EveryCallInsideAnOpenMPRegion) {
+  std::vector<Site> sites{Site(), Site()};
+#pragma omp parallel for num_threads(2)
+  for (int k = 0; k < 2; ++k) run_all_cases(sites[k], k, true);
+}
+
+// The enclosing kernel holds its instance's lock.
+TEST(Concurrency, CallsInsideAnOpenMPKernel) {
+  using Host = Kokkos::OpenMP;
+  std::vector<std::vector<int>> rows(4, std::vector<int>(busy_size, 1));
+  std::vector<int> totals(rows.size());
+  Kokkos::parallel_for(Kokkos::RangePolicy<Host>(0, rows.size()), [&](int r) {
+    Kokkos::View<int*, Host::memory_space> const row(rows[r].data(), busy_size);
+    Upsweep::exclusive_scan(Host(), row, row, Upsweep::total(totals[r]));
+  });
+  EXPECT_EQ(totals, std::vector<int>(rows.size(), busy_size));
+  for (auto const& row : rows) EXPECT_TRUE(same(row, indices_below(busy_size)));
+}
+#endif
+
+}  // namespace Testing
