@@ -38,6 +38,8 @@ class Upsweep(CMakePackage, CudaPackage, ROCmPackage):
     for arch in ROCmPackage.amdgpu_targets:
         depends_on(f"kokkos amdgpu_target={arch}", when=f"+rocm amdgpu_target={arch}")
     depends_on("cuda@12.9:", when="+cuda")  # the first with CUB 2.8
+    # Kokkos's recipe would accept GCC without nvcc_wrapper, and then fail to build.
+    depends_on("kokkos+wrapper", when="+cuda %gcc")
     requires("^kokkos+cuda_lambda", when="+cuda ^kokkos@:4")
     conflicts("cuda_arch=none", when="+cuda", msg="Kokkos needs a cuda_arch")
     conflicts("amdgpu_target=none", when="+rocm", msg="Kokkos needs an amdgpu_target")
