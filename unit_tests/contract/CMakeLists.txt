@@ -24,3 +24,4 @@ if(Kokkos_ENABLE_OPENMP OR Kokkos_ENABLE_THREADS)
   upsweep_add_test(NAME contract_64_threads THREADS 64 COMMAND test_contract
                    --gtest_filter=*Oracle*)
 endif()
+add_subdirectory(misuse)

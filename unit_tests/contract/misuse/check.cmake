@@ -1,0 +1,43 @@
+# Builds TARGET in BUILD, which must fail. In each of FILES, the statement after a comment
+# "// error: TEXT" must trip a static_assert whose message starts with "Upsweep: TEXT".
+cmake_minimum_required(VERSION 3.22)
+execute_process(COMMAND ${CMAKE_COMMAND} -E env LC_ALL=C ${CMAKE_COMMAND} --build ${BUILD} --target
+                        ${TARGET} OUTPUT_VARIABLE log ERROR_VARIABLE log)
+
+# GCC names the line that started an instantiation before the errors in it.
+string(REGEX MATCHALL "misuse/[a-z]+\\.cpp:[0-9]+|static assertion failed: Upsweep: [^\n;]*" events
+             "${log}")
+if(NOT events)
+  message(FATAL_ERROR "No static_assert failed:\n${log}")
+endif()
+foreach(event IN LISTS events)
+  if(event MATCHES "^misuse/(.*):(.*)")
+    set(place ${CMAKE_MATCH_1}_${CMAKE_MATCH_2})
+  else()
+    string(APPEND errors_${place} "${event}\n")
+  endif()
+endforeach()
+
+foreach(file IN LISTS FILES)
+  file(READ ${CMAKE_CURRENT_LIST_DIR}/${file} text)
+  string(REPLACE ";" "" text "${text}")
+  string(REPLACE "\n" ";" lines "${text}")
+  set(number 0)
+  set(expected "")
+  foreach(line IN LISTS lines)
+    math(EXPR number "${number} + 1")
+    if(expected AND line MATCHES "// error: |^}")
+      string(FIND "${errors}" "Upsweep: ${expected}" at)
+      if(at EQUAL -1)
+        message(SEND_ERROR "${file}:${start}: expected '${expected}', but got:\n${errors}")
+      endif()
+      set(expected "")
+    endif()
+    if(line MATCHES "// error: (.*)")
+      set(expected "${CMAKE_MATCH_1}")
+      set(start ${number})
+      set(errors "")
+    endif()
+    string(APPEND errors "${errors_${file}_${number}}")
+  endforeach()
+endforeach()

@@ -1,0 +1,44 @@
+// Misuses of OneToMany and SparseMap.
+
+#include <contract/misuse/props.hpp>
+
+namespace Misuse {
+
+void of_containers(OneToMany<int>& rows, SparseMap<int, int>& map, InsertBuffer<int, int>& buffer) {
+  // error: a OneToMany's second parameter
+  OneToMany<int, Exec> const on_no_memory;
+  // error: a OneToMany's Index and Offset
+  OneToMany<float> const of_floats;
+  // error: lend a OneToMany non-const Views
+  OneToMany<int> const lent(ints, floats);
+  // error: the sizes may not be negative
+  (void)sizeof(FixedOneToMany<int, 1, 1000, signed char>);
+  // error: the items of a row are integers
+  rows.fill(0, 1.5);
+  // error: build_rows needs an f
+  build_rows(exec, 1, TakesNothing{}, rows);
+  // error: the execution space cannot reach this container
+  group_by_key(exec, ints, 1, any<OneToMany<int, FarSpace>>());
+  // error: the execution space cannot reach this container
+  any<SparseMap<int, double, FarSpace>>().reserve(exec, 1);
+  // error: keys and values must be trivially copyable
+  SparseMap<int, Owning> const owning;
+  // error: a SparseMap's third parameter
+  SparseMap<int, int, Exec> const in_no_memory;
+  // error: these keys are not of the map's kind
+  map.erase(exec, floats);
+  // error: the entries of a buffer have no indices
+  (void)map.flush(exec, buffer, positions(ints));
+  // error: append to a team's list
+  buffer.append(1.5, 0, 0);
+  // error: give one rule
+  map.insert(exec, ints, ints, Sum{}, Count{});
+  // error: GroupStart, GroupStop and Count need
+  any<SparseMap<int, short>>().insert(exec, ints, view<short*>(), Count{});
+  // error: field<&Value::member>(rule) needs a pointer
+  field<0>(Sum{});
+  // error: a field's rule is an operator
+  field<&Ordered::x>(0);
+}
+
+}  // namespace Misuse

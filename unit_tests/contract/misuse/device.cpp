@@ -1,0 +1,120 @@
+// Misuses of the calls across a device.
+
+#include <contract/misuse/props.hpp>
+
+namespace Misuse {
+
+bool plain_function(int);
+
+struct alignas(512) OverAligned {
+  int x;
+};
+
+void across_a_device() {
+  // error: the first argument says where
+  inclusive_scan(ints, ints, ints);
+  // error: an argument is missing
+  inclusive_scan(exec, ints);
+  // error: a Workspace is built from
+  Workspace<Kokkos::HostSpace> const workspace;
+  // error: an input must be a rank-1 View
+  inclusive_scan(exec, matrix, ints);
+  // error: an output must be a rank-1 View
+  inclusive_scan(exec, ints, view<int const*>());
+  // error: the execution space cannot read
+  inclusive_scan(exec, far<int*>(), ints);
+  // error: the execution space cannot write
+  inclusive_scan(exec, ints, far<int*>());
+  // error: generate(n, f) needs an f
+  generate(1, TakesNothing{});
+  // error: a kernel cannot call a plain function
+  select(exec, ints, ints, plain_function);
+  // error: this call does not take one of these options
+  inclusive_scan(exec, ints, ints, 0);
+  // error: an option is given twice
+  inclusive_scan(exec, ints, ints, init(0), init(1));
+  // error: nonblocking is for Ranks
+  inclusive_scan(exec, ints, ints, nonblocking);
+  // error: rank_offset(x) needs Ranks
+  select(exec, ints, ints, TakesAnything{}, rank_offset(count));
+  // error: total(x) cannot write to a View of const
+  total(view<int const>());
+  // error: total(x) needs a variable
+  total(0);
+  // error: total(view) needs a View on the host
+  reduce(exec, ints, total(far<int>()));
+  // error: total(view) needs a rank-0 View
+  reduce(exec, ints, total(ints));
+  // error: the total(x) of a count needs an integer
+  select(exec, ints, ints, TakesAnything{}, total(any<short>()));
+  // error: items must be trivially copyable
+  reduce(exec, view<Owning*>());
+  // error: an item may take 1 KiB
+  reduce(exec, view<Blob<1025>*>());
+  // error: an item's alignment may be 256
+  sort_by_key(exec, ints, view<OverAligned*>());
+  // error: Min or Max would compare signed
+  reduce(exec, view<unsigned*>(), Min{}, init(0));
+  // error: reproducible works for Sum
+  reduce(exec, floats, Prod{}, reproducible);
+  // error: this call needs an identity
+  reduce(exec, ints, Last{});
+  // error: Prod and All have no identity
+  reduce(exec, view<Blob<4>*>(), Prod{});
+  // error: Min and Max have no identity
+  reduce(exec, view<Ordered*>(), Min{});
+  // error: offsets, parents, counts and indices must be integers
+  expand(exec, floats, TakesAnything{});
+  // error: this output marks what is missing
+  backfill(exec, 1, ints, view<unsigned*>(), TakesAnything{});
+  // error: items must be trivially copyable, and take 1 KiB
+  partition(exec, view<Blob<1026>*>(), view<Blob<1026>*>(), TakesAnything{});
+  // error: this call needs a predicate(value)
+  select(exec, ints, ints, TakesNothing{});
+  // error: this call needs a predicate(index)
+  select_indices(exec, 1, ints, TakesNothing{});
+  // error: expand needs an emit
+  expand(exec, ints, TakesNothing{});
+  // error: segmented_reduce needs by_offsets
+  segmented_reduce(exec, ints, ints);
+  // error: the number of these segments is known
+  segmented_reduce(exec, ints, ints, by_offsets(ints), total(count));
+  // error: by_parents is for reductions
+  inclusive_scan(exec, ints, ints, by_parents(ints, 1));
+  // error: segments have no one total
+  inclusive_scan(exec, ints, ints, by_flags(ints), total(count));
+  // error: equal(f) compares keys
+  inclusive_scan(exec, ints, ints, by_flags(ints), equal(TakesAnything{}));
+  // error: equal(f) needs f(a, b)
+  flag_heads(exec, ints, ints, equal(TakesNothing{}));
+  // error: Count, CountNonzero, ArgMin and ArgMax take no
+  segmented_reduce(exec, ints, ints, by_offsets(ints), Count{}, init(1));
+  // error: Count, CountNonzero, ArgMin and ArgMax do not work with along
+  segmented_reduce(exec, matrix, ints, along(0), Count{});
+  // error: along(axis) needs an input View
+  inclusive_scan(exec, ints, ints, along(0));
+  // error: with along(axis), a scan writes
+  segmented_reduce(exec, matrix, matrix, along(0));
+  // error: with along(axis), total(x) needs a View
+  inclusive_scan(exec, matrix, matrix, along(0), total(count));
+  // error: the execution space cannot read
+  inclusive_scan(exec, far<int**>(), matrix, along(0));
+  // error: the execution space cannot write
+  inclusive_scan(exec, matrix, far<int**>(), along(0));
+  // error: a sort works in place
+  sort(exec, generate(1, TakesAnything{}));
+  // error: a sort takes its segments from
+  sort(exec, ints, by_flags(ints));
+  // error: these keys have no operator<
+  sort(exec, view<Blob<8>*>());
+  // error: compare(f) needs an f(a, b)
+  sort(exec, ints, compare(TakesNothing{}));
+  // error: bits(begin, end) is for numbers
+  sort(exec, view<Ordered*>(), bits(0, 1));
+  // error: the inputs of a merge need one type
+  merge(exec, ints, floats, floats);
+  // error: rows move from a rank-2 View
+  gather(exec, matrix, ints, view<int const**>());
+}
+
+}  // namespace Misuse

@@ -1,0 +1,31 @@
+// Misuses across ranks.
+
+#include <Upsweep_MPI.hpp>
+#include <contract/misuse/props.hpp>
+
+namespace Misuse {
+
+void across_ranks(Ranks<Exec> const& ranks, MigrationPlan<Exec::memory_space> const& plan) {
+  // error: Ranks is built from
+  (void)sizeof(Ranks<Kokkos::HostSpace>);
+  // error: this call is local to one rank
+  merge(ranks, ints, ints, ints);
+  // error: by_offsets and by_parents are local
+  inclusive_scan(ranks, ints, ints, by_offsets(ints));
+  // error: a sort by_offsets is local
+  sort(ranks, ints, by_offsets(ints));
+  // error: total(x) and rank_offset(x) need an integer
+  select(ranks, ints, ints, TakesAnything{}, rank_offset(any<short>()));
+  // error: this call moves items between ranks
+  plan_migration(exec, ints);
+  // error: weights must be numbers
+  plan_rebalance(ranks, view<Ordered*>());
+  // error: a MigrationPlan takes the memory space
+  (void)sizeof(MigrationPlan<Exec>);
+  // error: the plan must have the memory space
+  migrate(ranks, any<MigrationPlan<FarSpace>>(), ints, ints);
+  // error: rows of trivially copyable items migrate
+  migrate(ranks, plan, matrix, view<int const**>());
+}
+
+}  // namespace Misuse
