@@ -6,13 +6,13 @@ namespace Bench {
 
 using Matrix = KokkosSparse::CrsMatrix<double, int, Exec::device_type>;
 
-// Cubic elements with eight nodes: 10^6 of them, or 10^5.
 constexpr int side = 100;
-constexpr int layers = on_gpu ? 100 : 10;
-constexpr int nodes = (side + 1) * (side + 1) * (layers + 1);
 
+/// Of `layers` of `side` by `side` cubic elements, each with eight nodes.
 struct Triplets {
-  static constexpr int64_t n = 64LL * side * side * layers;
+  int layers;
+  int nodes = (side + 1) * (side + 1) * (layers + 1);
+  int64_t n = 64LL * side * side * layers;
   Vector<int> rows = tabulate<int>(n, NodeOf{8});
   Vector<int> columns = tabulate<int>(n, NodeOf{1});
   Vector<double> values = small_items<double>(n);
@@ -33,6 +33,7 @@ struct Triplets {
 /// Does not depend on the order within a row, which the peer leaves open.
 template <class AnyMatrix>
 std::uint64_t digest_of(AnyMatrix const& matrix) {
+  int const nodes = matrix.numRows();
   std::uint64_t sum = 0;
   Kokkos::parallel_reduce(
       Range(0, nodes),
@@ -46,8 +47,9 @@ std::uint64_t digest_of(AnyMatrix const& matrix) {
   return sum;
 }
 
-void assemble(Race& race) {
-  Triplets const t;
+void assemble(Race& race, int layers) {
+  Triplets const t{layers};
+  int const nodes = t.nodes;
   Upsweep::Workspace const ws{Exec()};
   Matrix ours;
   decltype(KokkosSparse::coo2crs(nodes, nodes, t.rows, t.columns, t.values)) theirs;
@@ -59,8 +61,9 @@ void assemble(Race& race) {
   race.run([&] { return theirs.nnz() == 0 || digest_of(theirs) == digest_of(ours); });
 }
 
-void reassemble(Race& race) {
-  Triplets const t;
+void reassemble(Race& race, int layers) {
+  Triplets const t{layers};
+  int const nodes = t.nodes;
   Upsweep::Workspace const ws{Exec()};
   Matrix first, again;
   Upsweep::AssemblyPlan plan;
@@ -75,8 +78,12 @@ void reassemble(Race& race) {
 }
 
 void add_cases() {
-  add_case("assemble", assemble);
-  add_case("reassemble", reassemble);
+  for (int layers = 1, power = 4; layers <= (on_gpu ? 100 : 10); layers *= 10, ++power) {
+    std::string const size = " 10^" + std::to_string(power) + " elements";
+    add_case("assemble" + size, [=](Race& race) { assemble(race, layers); });
+    if (layers < (on_gpu ? 100 : 10)) continue;
+    add_case("reassemble" + size, [=](Race& race) { reassemble(race, layers); });
+  }
 }
 
 }  // namespace Bench

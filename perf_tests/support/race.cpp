@@ -51,13 +51,14 @@ double Race::time(Entrant const& entrant) const {
 void Race::run(std::function<bool()> const& verify) {
   double ours = 0;
   for (Entrant& entrant : entrants_) {
-    time(entrant);
+    double const first = time(entrant);
     if (entrant.verified && largest(verify() ? 0 : 1) > 0) {
       std::fprintf(stderr, "wrong result from %s\n", entrant.name.c_str());
       return state_.SkipWithError("wrong result");
     }
     // Short calls run several times in a turn, so that most find the caches as they left them.
-    double const seconds = time(entrant);
+    bool const hopeless = ours > 0 && first > 5 && first > 100 * ours;
+    double const seconds = hopeless ? first : time(entrant);
     entrant.repeats = std::clamp(int(3e-3 / seconds), 1, 100);
     if (ours == 0) ours = seconds;
     // A peer that is this far behind is timed once.

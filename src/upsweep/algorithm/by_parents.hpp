@@ -17,7 +17,7 @@ void run_by_parents(Call const& call, Context<Exec>& context, Job const& job,
   Bounds<Contiguous<int64_t const>> const bounds{groups, {offsets.data}};
   auto const keys = source_of(parents.value);
   if (found == Finding::sorted) {
-    offsets_kernel(context.exec(), job.n, keys, groups, offsets);
+    offsets_kernel(pick_backend<Exec, 0, Options...>(), context, job.n, keys, groups, offsets);
     return run_bounded<Options...>(context, job, bounds);
   }
   Scratch<int64_t, Exec> const order(context, job.n);

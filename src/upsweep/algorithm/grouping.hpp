@@ -14,10 +14,10 @@ void run_grouping(Context<Exec>& context, Job const& job, Finding keys) {
   if (job.n == 0 || job.rows == 0) {
     copy(backend, context, job.rows + 1, Multiples<int64_t>{0}, job.offsets);
   } else if (keys == Finding::sorted) {
-    offsets_kernel(context.exec(), job.n, job.keys, job.rows, job.offsets);
+    offsets_kernel(backend, context, job.n, job.keys, job.rows, job.offsets);
     if constexpr (Job::fills) copy(backend, context, job.n, job.values, job.content);
   } else {
-    group_kernel(backend, context, job);
+    group_kernel(backend, context, job, keys == Finding::unsorted);
   }
 }
 

@@ -3,6 +3,7 @@
 // Conversions between the two descriptions of sorted groups: offsets, and each item's parent.
 
 #include <upsweep/algorithm/expand.hpp>
+#include <upsweep/backend/map.hpp>
 #include <upsweep/backend/portable/offsets.hpp>
 
 namespace Upsweep {
@@ -45,7 +46,8 @@ struct ParentsToOffsets {
     call.require_apart(output, input);
     auto&& context = context_of(where);
     require_valid<Options...>(call, context, input, {.highest = groups - 1, .sorted = true});
-    offsets_kernel(context.exec(), input.used, source_of(parents), groups, sink_of(offsets));
+    offsets_kernel(pick_backend<ExecOf<Where>, 0, Options...>(), context, input.used,
+                   source_of(parents), groups, sink_of(offsets));
   }
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// Every backend's `group_kernel(backend, context, GroupJob)`.
+// Every backend's `group_kernel(backend, context, GroupJob, keeps_all)`. `keeps_all` says that
+// every key is known to be a row.
 
 #include <upsweep/backend/host/group.hpp>
 #include <upsweep/backend/map.hpp>
@@ -8,5 +9,5 @@
 #include <upsweep/backend/scan.hpp>
 
 #ifdef KOKKOS_ENABLE_CUDA
-#include <upsweep/backend/cuda/distribute.hpp>
+#include <upsweep/backend/cuda/group.hpp>
 #endif

@@ -74,18 +74,14 @@ struct NumberGroups {
   }
 };
 
-/// The `out` of the merge of stored keys with new ones, whose values come later.
-template <class Key, class Value>
-struct MakeGaps {
+/// The values in a merge of stored keys with new ones, whose own come later.
+template <class Value>
+struct StoredOrBlank {
   int64_t stored;
   Value const* values;
-  Key* keys_out;
-  Value* values_out;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t position, Key const& key,
-                                              int64_t origin) const {
-    keys_out[position] = key;
-    if (origin < stored) values_out[position] = values[origin];
+  KOKKOS_FORCEINLINE_FUNCTION Value operator()(int64_t origin) const {
+    return origin < stored ? values[origin] : blank<Value>();
   }
 };
 
@@ -177,8 +173,9 @@ void insert_batch(Call const& call, Context<Exec>& context, MapStorage<Key, Valu
                      overlap(values.footprint(), argument("values", map.now.values).footprint());
   if (moves) {
     map.make_spare(call, context.exec(), map.size + counts.fresh);
-    MakeGaps<Key, Value> const gaps{map.size, map.now.values.data(), map.spare.keys.data(),
-                                    map.spare.values.data()};
+    auto const spare = map.spare.entries();
+    WriteMerged<Contiguous<Key>, StoredOrBlank<Value>, Contiguous<Value>> const gaps{
+        spare.keys, {map.size, map.now.values.data()}, spare.values};
     run_merge<Options...>(
         context, merge_job(map.size, Contiguous<Key const>{map.now.keys.data()}, counts.fresh,
                            Contiguous<Key const>{groups.fresh}, Ascending<Key>{}, gaps));

@@ -79,12 +79,23 @@ __global__ void __launch_bounds__(CudaTuning::threads)
   }
   __syncthreads();
 
+  // A store may not pass a load, so small values are fetched several at a time.
+  using Value = decltype(job.out.fetch(0));
+  constexpr int batch = sizeof(Value) <= 16 ? CudaTuning::merge_batch : 1;
 #pragma unroll
-  for (int k = 0; k < items; ++k) {
-    int const result = k * CudaTuning::threads + thread;
-    if (result >= count) break;
-    int const origin = origins[result];
-    job.out(first + result, keys[origin], origin + (origin < na ? first_a : job.na + first_b - na));
+  for (int k = 0; k < items; k += batch) {
+    SharedArray<Value, batch> values;
+    int from[batch];
+#pragma unroll
+    for (int b = 0; b < batch; ++b) {
+      from[b] = origins[min((k + b) * CudaTuning::threads + thread, count - 1)];
+      values[b] = job.out.fetch(from[b] + (from[b] < na ? first_a : job.na + first_b - na));
+    }
+#pragma unroll
+    for (int b = 0; b < batch; ++b) {
+      int const result = (k + b) * CudaTuning::threads + thread;
+      if (result < count) job.out(first + result, keys[from[b]], values[b]);
+    }
   }
 }
 

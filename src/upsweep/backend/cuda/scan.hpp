@@ -50,9 +50,42 @@ __global__ void __launch_bounds__(CudaTuning::threads)
   }
 }
 
+/// One block, and no tile: what counts here is the chain of waits. The operator must commute.
+template <class Job, class T = typename Job::value_type>
+__global__ void __launch_bounds__(CudaTuning::threads) reduce_few(Job const job) {
+  constexpr int items = CudaTuning::few_items / CudaTuning::threads;
+  __shared__ T warp_sums[block_warps];
+  int const n = int(job.n);
+  int const thread = int(threadIdx.x);
+  T held[items];
+#pragma unroll
+  for (int k = 0; k < items; ++k) held[k] = job.in(min(k * CudaTuning::threads + thread, n - 1));
+  T sum = held[0];
+#pragma unroll
+  for (int k = 1; k < items; ++k) {
+    if (k * CudaTuning::threads + thread < n) sum = job.op(sum, held[k]);
+  }
+  int const lanes = min(n - warp_index() * warp_size, warp_size);
+  sum = warp_scan(sum, job.op, lanes);
+  if (lane_index() == lanes - 1) warp_sums[warp_index()] = sum;
+  __syncthreads();
+  if (thread > 0) return;
+  sum = warp_sums[0];
+#pragma unroll
+  for (int w = 1; w < block_warps; ++w) {
+    if (w * warp_size < n) sum = job.op(sum, warp_sums[w]);
+  }
+  job.total(combine(job.op, job.seed, sum));
+}
+
 template <class Job>
 void scan_kernel(CudaBackend, Context<Kokkos::Cuda>& context, Job const& job) {
   using T = typename Job::value_type;
+  if constexpr (!Job::writes && Commutes<decltype(job.op), T>) {
+    if (job.n <= CudaTuning::few_items) {
+      return launch("Upsweep::cuda::reduce", context.exec(), reduce_few<Job>, 1, job);
+    }
+  }
   int64_t const tiles = ceil_div(job.n, Tile<T>::size);
   launch(Job::writes ? "Upsweep::cuda::scan" : "Upsweep::cuda::reduce", context.exec(),
          scan_tiles<Job>, tiles, job, Board<T>(context, tiles));

@@ -1,37 +1,12 @@
 #pragma once
 
-// CUB's sorts. They see plain bytes where they can, so that fewer of them are compiled.
-
 #include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_radix_sort.cuh>
+#include <upsweep/backend/cuda/cub.hpp>
 #include <upsweep/backend/cuda/distribute.hpp>
 #include <upsweep/backend/portable/sort.hpp>
 
 namespace Upsweep::Impl {
-
-template <std::size_t Size, std::size_t Alignment>
-struct alignas(Alignment) Bytes {
-  unsigned char bytes[Size];
-};
-
-template <class T>
-using OpaqueOf = std::conditional_t<sizeof(T) == alignof(T) && sizeof(T) <= 8, BitsOf<T>,
-                                    Bytes<sizeof(T), alignof(T)>>;
-
-template <class T>
-OpaqueOf<T>* opaque(Contiguous<T> const& items) {
-  return reinterpret_cast<OpaqueOf<T>*>(items.data);
-}
-
-/// Runs `call(scratch, bytes, stream)`, a device-wide call of CUB.
-template <class CubCall>
-void run_cub(char const* label, Context<Kokkos::Cuda>& context, CubCall const& call) {
-  cudaStream_t const stream = stream_of(context.exec());
-  std::size_t bytes = 0;
-  check_cuda(call(nullptr, bytes, stream), label);
-  Scratch<std::byte, Kokkos::Cuda> const scratch(context, bytes + 1);  // null would mean "ask"
-  run_labelled(label, context.exec(), [&] { return call(scratch.data(), bytes, stream); });
-}
 
 /// CUB does not know Kokkos's half types, and gives some bits of a zero other values.
 template <class Job>

@@ -31,6 +31,9 @@ struct CudaTuning {
   static constexpr int digit_blocks = 3;
   /// Of keys wider than 4 bytes, for each thread of a merge.
   static constexpr int merge_bytes = 80;
+  static constexpr int merge_batch = 5;
+  /// One block reduces so many items without a tile.
+  static constexpr int few_items = 16 * threads;
   /// On a full GPU, polling for a post that cannot have come yet only delays it.
   static constexpr unsigned first_poll_ns = 1000;
   static constexpr unsigned poll_interval_ns = 30;

@@ -145,7 +145,7 @@ void group_by_counting(Context<Exec>& context, Job const& job) {
 }
 
 template <class Exec, class Job>
-void group_kernel(HostBackend, Context<Exec>& context, Job const& job) {
+void group_kernel(HostBackend, Context<Exec>& context, Job const& job, bool /*keeps_all*/) {
   with_index_type(job.n, [&]<class Counter>(Counter) { group_by_counting<Counter>(context, job); });
 }
 

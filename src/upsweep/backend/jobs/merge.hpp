@@ -4,8 +4,32 @@
 
 namespace Upsweep::Impl {
 
-/// Merges `na + nb > 0` keys; ties take from `a`. Calls `out(position, key, origin)`, where
-/// `origin` is an index into `a` followed by `b`. Keys out of order cause no access out of bounds.
+/// Where a merge writes its keys, and the values that come with them, unless those are `Discard`.
+template <class Keys, class Values, class ValuesOut>
+struct WriteMerged {
+  Keys keys;
+  Values values;
+  ValuesOut values_out;
+
+  /// `origin` is an index into the first input followed by the second.
+  KOKKOS_FORCEINLINE_FUNCTION auto fetch([[maybe_unused]] int64_t origin) const {
+    if constexpr (is_wanted<ValuesOut>) {
+      return values(origin);
+    } else {
+      return Absent{};
+    }
+  }
+
+  template <class Key, class Value>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t position, Key const& key,
+                                              [[maybe_unused]] Value const& value) const {
+    keys(position, key);
+    if constexpr (is_wanted<ValuesOut>) values_out(position, value);
+  }
+};
+
+/// Merges `na + nb > 0` keys into `out`, a `WriteMerged`; ties take from `a`. Keys out of order
+/// cause no access out of bounds.
 template <class A, class B, class Order, class Out>
 struct MergeJob {
   using value_type = ValueOf<A>;
@@ -30,7 +54,7 @@ struct MergeJob {
     value_type const x = a(i);
     value_type const y = b(j);
     bool const from_b = order(y, x);
-    out(i + j, from_b ? y : x, i + (-int64_t(from_b) & (na + j - i)));
+    out(i + j, from_b ? y : x, out.fetch(i + (-int64_t(from_b) & (na + j - i))));
     i += !from_b;
     j += from_b;
   }
@@ -38,8 +62,8 @@ struct MergeJob {
   /// Writes the results from `i + j` up to `end`.
   KOKKOS_FUNCTION void finish(int64_t i, int64_t j, int64_t end) const {
     while (i + j < end && i < na && j < nb) step(i, j);
-    for (; i + j < end && i < na; ++i) out(i + j, a(i), i);
-    for (; i + j < end; ++j) out(i + j, b(j), na + j);
+    for (; i + j < end && i < na; ++i) out(i + j, a(i), out.fetch(i));
+    for (; i + j < end; ++j) out(i + j, b(j), out.fetch(na + j));
   }
 
   KOKKOS_FUNCTION void merge(int64_t begin, int64_t end) const {
@@ -53,20 +77,5 @@ KOKKOS_FUNCTION MergeJob<A, B, Order, Out> merge_job(int64_t na, A const& a, int
                                                      Order const& order, Out const& out) {
   return {na, a, nb, b, order, out};
 }
-
-/// The usual `out` of a merge: it writes the key, and the value that came with it.
-template <class Keys, class Values, class ValuesOut>
-struct WriteMerged {
-  Keys keys;
-  Values values;
-  ValuesOut values_out;
-
-  template <class Key>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t position, Key const& key,
-                                              [[maybe_unused]] int64_t origin) const {
-    keys(position, key);
-    if constexpr (is_wanted<ValuesOut>) values_out(position, values(origin));
-  }
-};
 
 }  // namespace Upsweep::Impl

@@ -51,7 +51,7 @@ struct KeptKeys {
 };
 
 template <class Backend, class Exec, class Job>
-void group_kernel(Backend backend, Context<Exec>& context, Job const& job) {
+void group_by_passes(Backend backend, Context<Exec>& context, Job const& job) {
   using Row = typename Job::Row;
   using Spare = SpareEntries<Row, typename Job::Value, Exec>;
   using Last = LastPass<Row, decltype(job.content)>;
@@ -88,8 +88,13 @@ void group_kernel(Backend backend, Context<Exec>& context, Job const& job) {
   int const last = passes.count() - 1;
   for (int p = 1; p < last; ++p, std::swap(from, to)) run(pass(p, kept.data(), from, to), nullptr);
   run(pass(last, kept.data(), from, Last{to.keys.data, job.content}), nullptr);
-  offsets_kernel(context.exec(), job.n, KeptKeys<Row>{to.keys.data, kept.data(), job.rows},
+  offsets_kernel(backend, context, job.n, KeptKeys<Row>{to.keys.data, kept.data(), job.rows},
                  job.rows, job.offsets);
+}
+
+template <class Backend, class Exec, class Job>
+void group_kernel(Backend backend, Context<Exec>& context, Job const& job, bool /*keeps_all*/) {
+  group_by_passes(backend, context, job);
 }
 
 }  // namespace Upsweep::Impl

@@ -1,0 +1,109 @@
+#pragma once
+
+// Rows that take several digits go through CUB's radix sort, whose passes need no count of their
+// own.
+
+#include <cub/device/device_radix_sort.cuh>
+#include <upsweep/backend/cuda/cub.hpp>
+#include <upsweep/backend/cuda/distribute.hpp>
+#include <upsweep/backend/portable/group.hpp>
+
+namespace Upsweep::Impl {
+
+/// Each key's row. One that is dropped gets the row after the last, and so sorts to the end.
+template <class Row, class Keys>
+struct RowOrNext {
+  Keys keys;
+  Row last_row;
+
+  KOKKOS_FORCEINLINE_FUNCTION Row operator()(int64_t i) const {
+    auto const row = static_cast<Row>(keys(i));
+    return row <= last_row ? row : last_row + 1;
+  }
+};
+
+template <class Row>
+struct SortedRows {
+  Row const* sorted;
+  Row last_row;
+  int64_t rows;
+
+  KOKKOS_FORCEINLINE_FUNCTION int64_t operator()(int64_t i) const {
+    return sorted[i] <= last_row ? int64_t(sorted[i]) : rows;
+  }
+};
+
+/// A sink for sorted values, which leaves out those that are dropped.
+template <class Row, class Content>
+struct KeptContent {
+  SortedRows<Row> row_of;
+  Content content;
+
+  template <class Value>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i, Value const& value) const {
+    if (row_of(i) < row_of.rows) content(i, value);
+  }
+};
+
+template <class Job>
+void group_by_sorting(CudaBackend backend, Context<Kokkos::Cuda>& context, Job const& job,
+                      bool keeps_all) {
+  using Row = typename Job::Row;
+  using Value = typename Job::Value;
+  using Key = ValueOf<decltype(job.keys)>;
+  int64_t const n = job.n;
+  Row const last_row = job.last_row();
+
+  // Where nothing is dropped, CUB can read the caller's keys and write the caller's content.
+  Row const* keys = nullptr;
+  Value* content = nullptr;
+  if constexpr (std::is_same_v<decltype(job.keys), Contiguous<Key const>> &&
+                sizeof(Key) == sizeof(Row)) {
+    if (keeps_all) keys = reinterpret_cast<Row const*>(job.keys.data);
+  }
+  if constexpr (std::is_same_v<decltype(job.content), Contiguous<Value>>) {
+    if (keeps_all) content = job.content.data;
+  }
+  Scratch<Row, Kokkos::Cuda> const rows(context, keys ? n : 2 * n);
+  Scratch<std::byte, Kokkos::Cuda> const values(context, (content ? n : 2 * n) * bytes_of<Value>);
+  Row* const sorted = rows.data();
+  if (keys == nullptr) {
+    copy(backend, context, n, RowOrNext<Row, decltype(job.keys)>{job.keys, last_row},
+         Contiguous<Row>{sorted + n});
+    keys = sorted + n;
+  }
+  int const bits = std::bit_width(Row(keeps_all ? last_row : last_row + 1));
+  SortedRows<Row> const row_of{sorted, last_row, job.rows};
+  char const* const label = "Upsweep::cuda::group by sorting";
+  if constexpr (Job::fills) {
+    Contiguous<Value> const given{reinterpret_cast<Value*>(values.data())};
+    Contiguous<Value> const moved{content ? content : given.data + n};
+    copy(backend, context, n, job.values, given);
+    run_cub(label, context, [&](void* scratch, auto& bytes, auto stream) {
+      return cub::DeviceRadixSort::SortPairs(scratch, bytes, keys, sorted, opaque(given),
+                                             opaque(moved), std::uint32_t(n), 0, bits, stream);
+    });
+    if (content == nullptr) {
+      copy(backend, context, n, moved,
+           KeptContent<Row, decltype(job.content)>{row_of, job.content});
+    }
+  } else {
+    run_cub(label, context, [&](void* scratch, auto& bytes, auto stream) {
+      return cub::DeviceRadixSort::SortKeys(scratch, bytes, keys, sorted, n, 0, bits, stream);
+    });
+  }
+  offsets_kernel(backend, context, n, row_of, job.rows, job.offsets);
+}
+
+template <class Job>
+void group_kernel(CudaBackend backend, Context<Kokkos::Cuda>& context, Job const& job,
+                  bool keeps_all) {
+  // CUB gets a 32-bit count, and a dropped key needs a row after the last.
+  if (job.rows > 1 << max_digit_bits && job.n <= INT32_MAX && job.rows <= INT32_MAX) {
+    group_by_sorting(backend, context, job, keeps_all);
+  } else {
+    group_by_passes(backend, context, job);
+  }
+}
+
+}  // namespace Upsweep::Impl
