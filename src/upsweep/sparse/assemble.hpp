@@ -62,9 +62,10 @@ struct OutsideTriplets {
   KOKKOS_FORCEINLINE_FUNCTION int64_t operator()(int64_t i) const {
     auto const row = keys.rows(i);
     auto const column = keys.columns(i);
-    bool const dropped = Less{}(+row, 0) | Less{}(+column, 0);
-    bool const inside = Less{}(+row, keys.num_rows) & Less{}(+column, keys.num_columns);
-    return dropped | inside ? INT64_MAX : i;
+    // Integers, so that there is no branch.
+    int const dropped = int(Less{}(+row, 0)) | int(Less{}(+column, 0));
+    int const inside = int(Less{}(+row, keys.num_rows)) & int(Less{}(+column, keys.num_columns));
+    return (dropped | inside) != 0 ? INT64_MAX : i;
   }
 };
 

@@ -19,7 +19,7 @@ Target shared_or_converted(Call const& call, Context<Exec>& context, Argument<Vi
     constexpr auto highest =
         int64_t(std::min<std::uint64_t>(std::numeric_limits<T>::max(), INT64_MAX));
     require_valid<Options...>(call, context, x, {.highest = highest});
-    auto const result = new_array<Target>(call, context.exec(), x.used, "Upsweep::graph");
+    auto result = new_array<Target>(call, context.exec(), x.used, "Upsweep::graph");
     copy(pick_backend<Exec, 0, Options...>(), context, x.used, source_of(x.value), sink_of(result));
     return result;
   }
