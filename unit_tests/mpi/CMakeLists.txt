@@ -3,6 +3,7 @@ add_executable(
   main.cpp
   along.cpp
   faults.cpp
+  large_items.cpp
   migrate.cpp
   reproducible.cpp
   runs.cpp
@@ -13,7 +14,7 @@ add_executable(
 upsweep_configure(test_mpi)
 # Other programs test the kernels fully optimised, which takes far longer to compile.
 target_compile_options(test_mpi PRIVATE $<$<CONFIG:Release>:-O1>)
-target_link_libraries(test_mpi PRIVATE GTest::gtest)
+target_link_libraries(test_mpi PRIVATE GTest::gtest ${CMAKE_DL_LIBS})
 target_include_directories(test_mpi PRIVATE ..)
 foreach(ranks 1 2 3 5 8)
   upsweep_add_test(NAME mpi_${ranks} RANKS ${ranks} THREADS 2 COMMAND test_mpi)

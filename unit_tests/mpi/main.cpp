@@ -2,6 +2,21 @@
 #include <optional>
 #include <support/views.hpp>
 
+#if defined(MPICH) && defined(__linux__)
+#include <dlfcn.h>
+#include <unistd.h>
+
+// MPICH polls UCX without ever yielding. With more ranks than cores, each message would then take a
+// time slice, and the tests many minutes.
+extern "C" [[gnu::weak]] unsigned ucp_worker_progress(void* worker) {
+  static auto const poll =
+      reinterpret_cast<unsigned (*)(void*)>(dlsym(RTLD_NEXT, "ucp_worker_progress"));
+  unsigned const events = poll(worker);
+  if (events == 0) usleep(1);
+  return events;
+}
+#endif
+
 // Also tests a Ranks on either side of MPI's lifetime, which no test case can.
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
