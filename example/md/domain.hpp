@@ -22,7 +22,10 @@ struct Domain {
   /// Whether `x` is in this rank's brick.
   KOKKOS_FUNCTION bool contains(Vec3 const& x) const {
     bool inside = true;
-    for (int axis = 0; axis < 3; ++axis) inside &= (x[axis] >= low[axis]) & (x[axis] < high[axis]);
+    for (int axis = 0; axis < 3; ++axis) {
+      inside &= x[axis] >= low[axis];
+      inside &= x[axis] < high[axis];
+    }
     return inside;
   }
 

@@ -43,7 +43,7 @@ Vector<T> Usual::pass_on(Vector<T> const& items, Vector<T>& inbox, int axis, int
   int const sent = items.extent_int(0);
   int received = 0;
   swap(&sent, sizeof sent, &received, sizeof received);
-  auto const arrived = room_in(inbox, received, "inbox");
+  auto arrived = room_in(inbox, received, "inbox");
   auto const out = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), items);
   auto const in = Kokkos::create_mirror_view(Kokkos::WithoutInitializing, arrived);
   swap(out.data(), sent * int(sizeof(T)), in.data(), received * int(sizeof(T)));
