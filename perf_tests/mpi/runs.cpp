@@ -46,7 +46,7 @@ bool counts_within_runs(Vector<int> const& keys, Vector<int> const& out, int car
 }
 
 Vector<int> ones() {
-  Vector<int> const v("ones", items_each);
+  Vector<int> v("ones", items_each);
   Kokkos::deep_copy(v, 1);
   return v;
 }

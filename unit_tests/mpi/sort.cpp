@@ -12,6 +12,7 @@ void expect_sorted(std::vector<Key> const& keys, Less const& less, int step,
   auto order = indices;
   std::ranges::stable_sort(order, [&](int a, int b) { return less(keys[a], keys[b]); });
   std::vector<Key> sorted;
+  sorted.reserve(keys.size());
   for (int i : order) sorted.push_back(keys[i]);
   auto const shares = divisions(std::ssize(keys));
   for (std::size_t k = 0; k < shares.size(); k += step) {
