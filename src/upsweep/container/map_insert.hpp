@@ -26,12 +26,19 @@ struct LocateBatch {
   KOKKOS_FUNCTION int64_t operator()(int64_t i) const { return stored.locate(batch[i]); }
 };
 
-/// Of distinct keys in a batch: all, and those that are new.
-struct KeyCounts {
-  int64_t groups, fresh;
+/// A thread can fold a group of so many entries alone.
+inline constexpr int64_t short_group = 16;
 
+/// Of distinct keys in a batch: all, those that are new, and whether any group is not short.
+struct KeyCounts {
+  int64_t groups;
+  std::uint64_t fresh : 63, crowded : 1;
+
+  KOKKOS_FUNCTION static KeyCounts of(int64_t groups, std::uint64_t fresh, bool crowded) {
+    return {groups, fresh & INT64_MAX, crowded};
+  }
   KOKKOS_FUNCTION KeyCounts operator+(KeyCounts const& b) const {
-    return {groups + b.groups, fresh + b.fresh};
+    return of(groups + b.groups, fresh + b.fresh, (crowded | b.crowded) != 0);
   }
 };
 
@@ -58,19 +65,24 @@ struct NumberGroups {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION KeyCounts operator()(int64_t i) const {
-    int const head = is_head(i);
-    return {head, head & int(located[i] < 0)};
+    // Without branches, the loads of several items go out together.
+    auto const follows = [&](int64_t distance) {
+      return (i >= distance) & !Ascending<Key>{}(batch[i >= distance ? i - distance : 0], batch[i]);
+    };
+    int const head = !follows(1);
+    return KeyCounts::of(head, head & int(located[i] < 0), follows(short_group));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i, KeyCounts const& counts) const {
     bool const is_fresh = located[i] < 0;
-    int64_t const place = counts.fresh + (is_fresh ? ~located[i] - 1 : located[i]);
+    auto const fresh = int64_t(counts.fresh);
+    int64_t const place = fresh + (is_fresh ? ~located[i] - 1 : located[i]);
     if constexpr (is_wanted<Positions>) positions(i, place);
     if (i == n - 1) groups.starts[counts.groups] = n;
     if (!is_head(i)) return;
     groups.starts[counts.groups - 1] = i;
     groups.places[counts.groups - 1] = is_fresh ? ~place : place;
-    if (is_fresh) groups.fresh[counts.fresh - 1] = batch[i];
+    if (is_fresh) groups.fresh[fresh - 1] = batch[i];
   }
 };
 
@@ -113,12 +125,28 @@ struct OneOfGroup {
   }
 };
 
+template <class Values, class Op>
+struct FoldOfGroup {
+  int64_t const* starts;
+  Values sorted;
+  Op op;
+
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(int64_t g) const {
+    return serial_fold(starts[g], starts[g + 1] - starts[g], sorted, op);
+  }
+};
+
 template <class... Options, class Exec, class Values, class Value, class Rule>
-void store_groups(Context<Exec>& context, int64_t n, Values const& sorted, int64_t count,
+void store_groups(Context<Exec>& context, int64_t n, Values const& sorted, KeyCounts const& counts,
                   StoreGroups<Value, Resolve<Rule>> const& store) {
+  constexpr auto backend = pick_backend<Exec, 0, Options...>();
+  int64_t const count = counts.groups;
   if constexpr (OneOf<Rule, First, Last> || GroupRule<Rule>) {
-    copy(pick_backend<Exec, 0, Options...>(), context, count,
+    copy(backend, context, count,
          OneOfGroup<std::is_same_v<Rule, First>, Values>{store.starts, sorted}, store);
+  } else if (!counts.crowded) {
+    copy(backend, context, count,
+         FoldOfGroup<Values, Resolve<Rule>>{store.starts, sorted, store.op}, store);
   } else {
     run_bounded<Options...>(
         context, segmented_job(n, sorted, Discard{}, store, store.op, Maybe<Value>{}, true),
@@ -169,23 +197,24 @@ void insert_batch(Call const& call, Context<Exec>& context, MapStorage<Key, Valu
                         scan_job(n, number, number, Sum{}, Maybe<KeyCounts>{}, true, store));
   });
 
-  bool const moves = counts.fresh > 0 || map.now.are_shared() ||
+  auto const fresh = int64_t(counts.fresh);
+  bool const moves = fresh > 0 || map.now.are_shared() ||
                      overlap(values.footprint(), argument("values", map.now.values).footprint());
   if (moves) {
-    map.make_spare(call, context.exec(), map.size + counts.fresh);
+    map.make_spare(call, context.exec(), map.size + fresh);
     auto const spare = map.spare.entries();
     WriteMerged<Contiguous<Key>, StoredOrBlank<Value>, Contiguous<Value>> const gaps{
         spare.keys, {map.size, map.now.values.data()}, spare.values};
-    run_merge<Options...>(
-        context, merge_job(map.size, Contiguous<Key const>{map.now.keys.data()}, counts.fresh,
-                           Contiguous<Key const>{groups.fresh}, Ascending<Key>{}, gaps));
+    run_merge<Options...>(context,
+                          merge_job(map.size, Contiguous<Key const>{map.now.keys.data()}, fresh,
+                                    Contiguous<Key const>{groups.fresh}, Ascending<Key>{}, gaps));
   }
   auto rule = rule_of(options...);
   store_groups<Options...>(
-      context, n, indexed(operands_of<Value>(source_of(values.value)), origins), counts.groups,
+      context, n, indexed(operands_of<Value>(source_of(values.value)), origins), counts,
       StoreGroups<Value, decltype(rule)>{groups.starts, groups.places,
                                          (moves ? map.spare : map.now).values.data(), rule});
-  if (moves) map.adopt_spare(map.size + counts.fresh);
+  if (moves) map.adopt_spare(map.size + fresh);
 }
 
 }  // namespace Upsweep::Impl

@@ -92,6 +92,8 @@ class Scratch {
 
  public:
   Scratch(Context<Exec>& context, int64_t count) : context_(context) {
+    if (count > INT64_MAX / 2 / int64_t(sizeof(T)))
+      fail("scratch", "cannot hold ", count, " items");
     if (context.depth_ == context.stack_.size()) context.stack_.emplace_back(context.exec());
     Block<Exec>& block = context.stack_[context.depth_];
     block.reserve(count * sizeof(T));

@@ -26,10 +26,11 @@ template <class Row>
 struct SortedRows {
   Row const* sorted;
   Row last_row;
-  int64_t rows;
+  Row rows;
 
-  KOKKOS_FORCEINLINE_FUNCTION int64_t operator()(int64_t i) const {
-    return sorted[i] <= last_row ? int64_t(sorted[i]) : rows;
+  KOKKOS_FORCEINLINE_FUNCTION Row operator()(int64_t i) const {
+    Row const row = sorted[i];
+    return row <= last_row ? row : rows;
   }
 };
 
@@ -63,6 +64,8 @@ void group_by_sorting(CudaBackend backend, Context<Kokkos::Cuda>& context, Job c
   }
   if constexpr (std::is_same_v<decltype(job.content), Contiguous<Value>>) {
     if (keeps_all) content = job.content.data;
+  } else if constexpr (std::is_same_v<decltype(job.content), Capped<Contiguous<Value>>>) {
+    if (keeps_all && job.content.capacity >= n) content = job.content.sequence.data;
   }
   Scratch<Row, Kokkos::Cuda> const rows(context, keys ? n : 2 * n);
   Scratch<std::byte, Kokkos::Cuda> const values(context, (content ? n : 2 * n) * bytes_of<Value>);
@@ -73,7 +76,7 @@ void group_by_sorting(CudaBackend backend, Context<Kokkos::Cuda>& context, Job c
     keys = sorted + n;
   }
   int const bits = std::bit_width(Row(keeps_all ? last_row : last_row + 1));
-  SortedRows<Row> const row_of{sorted, last_row, job.rows};
+  SortedRows<Row> const row_of{sorted, last_row, Row(job.rows)};
   char const* const label = "Upsweep::cuda::group by sorting";
   if constexpr (Job::fills) {
     Contiguous<Value> const given{reinterpret_cast<Value*>(values.data())};

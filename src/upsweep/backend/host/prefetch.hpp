@@ -38,8 +38,8 @@ template <class Source>
 /// For one of many places that are each written in order: asks for the next cache line.
 [[gnu::always_inline]] inline void prefetch_for_write(void const* place) {
   auto const next = reinterpret_cast<std::uintptr_t>(place) + HostTuning::cache_line;
-  __builtin_prefetch(reinterpret_cast<void const*>(next), 1,
-                     2);  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  __builtin_prefetch(reinterpret_cast<void const*>(next), 1, 2);
 }
 
 }  // namespace Upsweep::Impl

@@ -43,6 +43,7 @@ struct ErasedWork {
 /// Runs `work()` once for each of `workers`, which must share the work out among themselves: they
 /// need not run at the same time. A single worker is the calling thread.
 template <class Exec, class Work>
+// NOLINTNEXTLINE(misc-no-recursion): a sort recurses through it
 void run_workers(char const* label, Exec const& exec, int workers, Work const& work) {
   if (workers == 1) return work();
   for_each_index(label, exec, workers,

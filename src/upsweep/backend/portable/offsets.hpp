@@ -15,40 +15,45 @@ struct WriteOffsets {
   int64_t groups;
   Offsets offsets;
 
-  /// The groups that start at an item.
-  struct Starting {
-    int64_t begin, end;
+  /// The parents of an item and of the one before it.
+  struct Step {
+    std::remove_cvref_t<decltype(parents(0))> from, to;
   };
 
-  KOKKOS_FORCEINLINE_FUNCTION int64_t parent(int64_t i) const {
-    return i < n ? int64_t(parents(i)) : groups;
+  KOKKOS_FUNCTION int64_t parent(int64_t i) const { return i < n ? int64_t(parents(i)) : groups; }
+
+  KOKKOS_FORCEINLINE_FUNCTION Step operator()(int64_t i) const {
+    return {parents(i - 1), parents(i)};
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Starting operator()(int64_t i) const {
-    return {i > 0 ? parent(i - 1) + 1 : 0, parent(i) + 1};
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i, Starting const& starting) const {
-    auto const [begin, end] = starting;
-    if (begin + 1 == end) offsets(begin, i);
-    if (begin + 1 < end) fill_ends(begin, end, i);
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i, Step const& step) const {
+    if (step.from == step.to) return;
+    if (step.from + 1 == step.to) return offsets(int64_t(step.to), i);
+    start_at(i, int64_t(step.from), int64_t(step.to));
   }
 
   KOKKOS_FUNCTION void fill(int64_t begin, int64_t end, int64_t offset) const {
     for (int64_t g = begin; g < end; ++g) offsets(g, offset);
   }
 
-  KOKKOS_FUNCTION void fill_ends(int64_t begin, int64_t end, int64_t offset) const {
-    int64_t const skip_from = Kokkos::min(ceil_div(begin, chunk) * chunk, end);
-    fill(begin, skip_from, offset);
-    fill(Kokkos::max(end / chunk * chunk, skip_from), end, offset);
+  /// The groups after `from`, up to `to`, start at item `i`.
+  KOKKOS_FUNCTION void start_at(int64_t i, int64_t from, int64_t to) const {
+    int64_t const skip_from = Kokkos::min(ceil_div(from + 1, chunk) * chunk, to + 1);
+    fill(from + 1, skip_from, i);
+    fill(Kokkos::max((to + 1) / chunk * chunk, skip_from), to + 1, i);
   }
 
-  struct Skipped {
+  /// Call 0 writes for both ends of the input, and each other call for a chunk.
+  struct Rest {
     WriteOffsets all;
 
     KOKKOS_FUNCTION void operator()(int64_t k) const {
-      int64_t const begin = k * chunk;
+      if (k == 0) {
+        all.start_at(0, -1, all.parent(0));
+        if (all.n > 0) all.start_at(all.n, all.parent(all.n - 1), all.groups);
+        return;
+      }
+      int64_t const begin = (k - 1) * chunk;
       int64_t const i = partition_point(0, all.n, [&](int64_t j) { return all.parent(j) < begin; });
       if (all.parent(i) >= begin + chunk - 1) all.fill(begin, begin + chunk, i);
     }
@@ -61,11 +66,9 @@ void offsets_kernel(Backend backend, Context<Exec>& context, int64_t n, Parents 
                     int64_t groups, Offsets const& offsets) {
   using Write = WriteOffsets<Parents, Offsets>;
   Write const write{parents, n, groups, offsets};
-  copy(backend, context, n + 1, write, write);
-  if (int64_t const chunks = (groups + 1) / Write::chunk; chunks > 0) {
-    for_each_index("Upsweep::offsets of empty groups", context.exec(), chunks,
-                   typename Write::Skipped{write});
-  }
+  if (n > 1) map_kernel(backend, context, MapJob<Write, Write>{1, n, write, write});
+  for_each_index("Upsweep::offsets of empty groups", context.exec(),
+                 1 + (groups + 1) / Write::chunk, typename Write::Rest{write});
 }
 
 }  // namespace Upsweep::Impl
