@@ -1,18 +1,14 @@
-upsweep_test_program(
-  test_contract
-  cases/containers.cpp
-  cases/scans.cpp
-  cases/segments.cpp
-  cases/selections.cpp
-  cases/sorts.cpp
-  allocation.cpp
-  concurrency.cpp
-  differential.cpp
-  guarded.cpp
-  large.cpp
-  launches.cpp
-  tools.cpp
-  trial.cpp)
+set(oracle_files
+    cases/containers.cpp
+    cases/scans.cpp
+    cases/segments.cpp
+    cases/selections.cpp
+    cases/sorts.cpp
+    differential.cpp
+    guarded.cpp
+    trial.cpp)
+upsweep_test_program(test_contract ${oracle_files} allocation.cpp concurrency.cpp large.cpp
+                     launches.cpp tools.cpp)
 # The files share most of their instantiations, and there are many.
 set_target_properties(test_contract PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(test_contract PRIVATE $<$<CONFIG:Release>:-O1>)
@@ -24,4 +20,13 @@ if(Kokkos_ENABLE_OPENMP OR Kokkos_ENABLE_THREADS)
   upsweep_add_test(NAME contract_64_threads THREADS 64 COMMAND test_contract
                    --gtest_filter=*Oracle*)
 endif()
+
+# For scripts/check-races.
+upsweep_test_program(test_races EXCLUDE_FROM_ALL ${oracle_files})
+set_target_properties(test_races PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+                                            EXPORT_COMPILE_COMMANDS OFF)
+target_compile_options(test_races PRIVATE -O1 -g1 -fsanitize=thread -include
+                                          contract/races/std_threads.hpp)
+target_link_options(test_races PRIVATE -fsanitize=thread)
+
 add_subdirectory(misuse)
