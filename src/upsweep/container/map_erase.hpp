@@ -12,7 +12,10 @@ struct Erased {
   char* flags;
 
   KOKKOS_FUNCTION void operator()(int64_t, int64_t position) const {
-    if (position >= 0) flags[position] = 1;
+    if (position < 0) return;
+    // A key may repeat. A GPU allows equal stores to meet, and is slow at atomic bytes.
+    KOKKOS_IF_ON_HOST((Kokkos::atomic_store(flags + position, char(1));))
+    KOKKOS_IF_ON_DEVICE((flags[position] = 1;))
   }
   struct Keep {
     char const* flags;
