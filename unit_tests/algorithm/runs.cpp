@@ -56,6 +56,15 @@ TEST(Runs, EveryShapeWithRoomForAllAndForHalf) {
   }
 }
 
+// On CUDA, only a large input has tiles that put off their writes.
+TEST(Runs, LongRunsAmongShortOnesInALargeInput) {
+  int const n = Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible ? 1 << 18 : 1 << 25;
+  Offsets const mixed = offsets_from(n, {1, 1, 2, 3, 255, 256, 1024, 1024, 5120, 20000});
+  expect_runs(mixed, int64_t(mixed.size()) - 1);
+  Offsets const aligned = offsets_from(n, {256, 1024});
+  expect_runs(aligned, int64_t(aligned.size()) / 2);
+}
+
 TEST(Runs, NaNsAndSignedZeros) {
   constexpr double nan = std::numeric_limits<double>::quiet_NaN();
   auto const items = filled(3, 7.);

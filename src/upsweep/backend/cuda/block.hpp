@@ -6,6 +6,10 @@ namespace Upsweep::Impl {
 
 inline constexpr int block_warps = CudaTuning::threads / warp_size;
 
+__device__ inline int64_t warp_in_grid() {
+  return int64_t(blockIdx.x) * block_warps + warp_index();
+}
+
 /// An array for shared memory, where nothing may have a constructor.
 template <class T, int N>
 struct SharedArray {
@@ -38,6 +42,9 @@ class GridScan {
   __device__ int64_t tile() const { return ticket_.tile; }
   __device__ bool in_last_tile() const { return board_.is_last(ticket_); }
 
+  /// Leaves earlier tiles out of this tile's prefixes, so that it does not wait for them.
+  __device__ void stay_in_tile() { looks_back_ = false; }
+
   /// The fold of `seed` and of the `value`s of all earlier threads, of which only the first
   /// `active` have one in this tile. With `wanted = false`, the tile only serves later ones.
   template <class Op>
@@ -69,7 +76,7 @@ class GridScan {
       __syncwarp();
       if (lane_index() < warps) warp_sums[lane_index()] = scanned;
       board_.post(ticket_, shuffle_from(scanned, active_warps - 1), op);
-    } else if (wanted && board_.has_siblings(ticket_, warp_index())) {
+    } else if (wanted && looks_back_ && board_.has_siblings(ticket_, warp_index())) {
       if (board_.levels() > 2) __nanosleep(CudaTuning::first_poll_ns);
       T const siblings = board_.siblings(ticket_, warp_index(), op);
       if (lane_index() == 0) level_sums[warp_index()] = siblings;
@@ -78,7 +85,7 @@ class GridScan {
     __syncthreads();
     if (warp_index() >= active_warps) return result;
 #pragma unroll 1
-    for (int level = board_.levels() - 1; level >= 0; --level) {
+    for (int level = looks_back_ ? board_.levels() - 1 : -1; level >= 0; --level) {
       if (board_.has_siblings(ticket_, level)) append(op, result, level_sums[level]);
     }
     if (warp_index() > 0) append(op, result, warp_sums[warp_index() - 1]);
@@ -93,6 +100,7 @@ class GridScan {
 
   Board<T> const& board_;
   Ticket ticket_{};
+  bool looks_back_ = true;
 };
 
 }  // namespace Upsweep::Impl

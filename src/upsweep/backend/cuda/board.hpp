@@ -80,6 +80,19 @@ class Board {
     return shuffle_from(warp_scan(value, op, count), count - 1);
   }
 
+  /// For the kernel after the one that posted: the fold of all tiles before `tile > 0`. Called by a
+  /// whole warp.
+  template <class Op>
+  __device__ T fold_before(int64_t tile, Op const& op) const {
+    Ticket const ticket{unsigned(tile), unsigned(*board_ >> 32)};
+    Maybe<T> fold;
+#pragma unroll 1
+    for (int level = levels_ - 1; level >= 0; --level) {
+      if (has_siblings(ticket, level)) append(op, fold, siblings(ticket, level, op));
+    }
+    return fold.value;
+  }
+
  private:
   __device__ static unsigned ancestor(Ticket ticket, int level) {
     return ticket.tile >> (level * board_level_bits);

@@ -13,10 +13,6 @@ namespace Upsweep::Impl {
 
 inline constexpr int lane_counts = expand_group / warp_size;
 
-__device__ inline int64_t warp_in_grid() {
-  return int64_t(blockIdx.x) * block_warps + warp_index();
-}
-
 /// Reads the counts `first`, `first + step`, ..., as 0 past the end.
 template <class Job>
 __device__ void load_counts(Job const& job, int64_t first, int step, int64_t (&to)[lane_counts]) {

@@ -23,6 +23,8 @@ struct CudaTuning {
   static constexpr int offset_batch = 4;
   /// With no more heads in a warp, each thread writes its own runs.
   static constexpr int few_heads = 16;
+  /// With fewer tiles, a stash of results saves less than its second kernel costs.
+  static constexpr int min_stash_tiles = 4096;
   /// Counts for each warp of `expand`, and the warps that it starts however few there are.
   static constexpr int expand_items = 2048;
   static constexpr int expand_min_warps = 4096;
