@@ -43,8 +43,8 @@ void deposit(Buffer const& buffer) {
 bool run() {
   Upsweep::Workspace const ws{Exec()};
   Upsweep::SparseMap<std::int64_t, Block> grid;
-  auto const rules = Upsweep::by_field(Upsweep::field<&Block::mass>(Upsweep::Sum{}),
-                                       Upsweep::field<&Block::deposits>(Upsweep::Count{}));
+  auto const rules = Upsweep::per_field(Upsweep::field<&Block::mass>(Upsweep::Sum{}),
+                                        Upsweep::field<&Block::deposits>(Upsweep::Count{}));
   Buffer buffer(ws, teams, particles_per_team);  // a guess, which is too small
   for (;;) {
     deposit(buffer);

@@ -20,7 +20,8 @@ install_packages() {
   echo "Installing ${missing[*]}"
   ((EUID == 0)) || sudo=(sudo)
   "${sudo[@]}" apt-get -qq update
-  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install "${missing[@]}" >/dev/null
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends \
+    "${missing[@]}" >/dev/null
 }
 
 # Unpacks one of Debian's two builds of Kokkos, and exports Kokkos_ROOT.

@@ -118,11 +118,11 @@ Record record(int x) {
 }
 
 TEST(SparseMap, EachFieldHasItsRule) {
-  auto const rules = by_field(field<&Record::sum>(Sum{}), field<&Record::min>(Min{}),
-                              field<&Record::max>(Max{}), field<&Record::flags>(BitOr{}),
-                              field<&Record::oldest>(First{}), field<&Record::start>(GroupStart{}),
-                              field<&Record::stop>(GroupStop{}), field<&Record::count>(Count{}),
-                              field<&Record::block>(Sum{}), field<&Record::highest>(Max{}));
+  auto const rules = per_field(field<&Record::sum>(Sum{}), field<&Record::min>(Min{}),
+                               field<&Record::max>(Max{}), field<&Record::flags>(BitOr{}),
+                               field<&Record::oldest>(First{}), field<&Record::start>(GroupStart{}),
+                               field<&Record::stop>(GroupStop{}), field<&Record::count>(Count{}),
+                               field<&Record::block>(Sum{}), field<&Record::highest>(Max{}));
   SparseMap<int, Record> map;
   map.insert(Exec(), to_device<int>({7}), to_device<Record>({record(4)}), rules);
   map.insert(Exec(), to_device<int>({7, 3, 7}),

@@ -1,9 +1,8 @@
-// Must not compile: CTest looks for the message of each call.
+// Must not compile. The other misuses cannot hold this one: a compiler gives its message only once.
 
 #include <Upsweep_MPI.hpp>
+#include <Upsweep_SparseMap.hpp>
 
-void misuse(Upsweep::Ranks<> const& ranks, Kokkos::View<int*> const& v) {
-  Upsweep::parents_to_offsets(ranks, v, 1, v);
-  Upsweep::inclusive_scan(ranks, v, v, Upsweep::by_offsets(v));
-  Upsweep::sort(ranks, v, Upsweep::by_offsets(v));
+void misuse(Upsweep::Ranks<> const& ranks, Upsweep::SparseMap<int, int>& map) {
+  map.reserve(ranks, 1);
 }

@@ -22,6 +22,10 @@ constexpr void require_one_device() {
                 "Workspace, not Ranks");
 }
 
+/// The same check, for the members of containers.
+template <class Where>
+concept LocalOnly = FromHost<Where> &&(require_one_device<Where>(), true);
+
 template <class... Inputs>
 constexpr void require_integers() {
   static_assert((std::is_integral_v<ValueOf<Inputs>> && ...),

@@ -157,13 +157,13 @@ class EraseBuffer : public Impl::KeyLists<Key, MemorySpace> {
  public:
   EraseBuffer() = default;
 
-  template <Impl::OneDevice Where>
+  template <Impl::LocalOnly Where>
   EraseBuffer(Where const& where, std::int64_t lists, std::int64_t capacity) {
     reset(where, lists, capacity);
   }
 
   /// Makes `lists` empty lists, with room for `capacity` keys in each.
-  template <Impl::OneDevice Where>
+  template <Impl::LocalOnly Where>
   void reset(Where const& where, std::int64_t lists, std::int64_t capacity) {
     Impl::Call const call("EraseBuffer::reset");
     auto&& context = Impl::context_of(where);
@@ -190,13 +190,13 @@ class InsertBuffer : public Impl::KeyLists<Key, MemorySpace> {
  public:
   InsertBuffer() = default;
 
-  template <Impl::OneDevice Where>
+  template <Impl::LocalOnly Where>
   InsertBuffer(Where const& where, std::int64_t lists, std::int64_t capacity) {
     reset(where, lists, capacity);
   }
 
   /// Makes `lists` empty lists, with room for `capacity` entries in each.
-  template <Impl::OneDevice Where>
+  template <Impl::LocalOnly Where>
   void reset(Where const& where, std::int64_t lists, std::int64_t capacity) {
     Impl::Call const call("InsertBuffer::reset");
     auto&& context = Impl::context_of(where);

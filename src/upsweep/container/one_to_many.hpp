@@ -74,7 +74,7 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
   }
 
   /// The same, but any wait is for this instance only.
-  template <Impl::OneDevice Where>
+  template <Impl::LocalOnly Where>
   Array<Index> content(Where const& where) const {
     Impl::require_input<Impl::ExecOf<Where>, Array<Index>>();
     auto&& context = Impl::context_of(where);
@@ -95,7 +95,7 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
 
   /// Starts a build in the user's kernels, with `num_rows` empty rows. Appending, and finalizing in
   /// a team, cannot grow the storage: they have room for `items`.
-  template <Impl::OneDevice Where>
+  template <Impl::LocalOnly Where>
   void zero(Where const& where, std::int64_t num_rows, std::int64_t items = 0) {
     Impl::Call const call("OneToMany::zero");
     auto&& context = Impl::context_of(where);
@@ -116,7 +116,7 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
   }
 
   /// Adds `counts[r]` to the count of each row `r`. Waits to check them, unless `unchecked`.
-  template <Impl::OneDevice Where, class Counts, class... Options>
+  template <Impl::LocalOnly Where, class Counts, class... Options>
   void add_counts(Where const& where, Counts const& counts, Options const&... options) const {
     Impl::require_input<Impl::ExecOf<Where>, Counts>();
     Impl::require_integers<Counts>();
@@ -137,7 +137,7 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
   }
 
   /// Waits, grows the storage to the counts, and turns them into offsets.
-  template <Impl::OneDevice Where>
+  template <Impl::LocalOnly Where>
   Needed finalize(Where const& where) {
     Impl::Call const call("OneToMany::finalize");
     auto&& context = building(call, where);
@@ -156,7 +156,7 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
   }
 
   /// Waits, ends appending, and leaves the unused rows empty.
-  template <Impl::OneDevice Where>
+  template <Impl::LocalOnly Where>
   Needed finalize_append(Where const& where) {
     Impl::Call const call("OneToMany::finalize_append");
     auto&& context = building(call, where);
@@ -169,7 +169,7 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
   }
 
   /// Waits, and throws unless every row got as many fills as it was counted.
-  template <Impl::OneDevice Where>
+  template <Impl::LocalOnly Where>
   void check_fill(Where const& where) const {
     Impl::Call const call("OneToMany::check_fill");
     auto&& context = building(call, where);
@@ -185,7 +185,7 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
   }
 
   /// Sorts the items of each row. Takes the options of `sort`.
-  template <Impl::OneDevice Where, class... Options>
+  template <Impl::LocalOnly Where, class... Options>
   void sort_rows(Where const& where, Options const&... options) const {
     if (arrays_.rows == 0) return;
     Impl::Sort{}(where, content(where), by_offsets(offsets()), options...);

@@ -49,18 +49,18 @@ struct Field {
 };
 
 template <class... Fields>
-struct ByField : OperatorKind {};
+struct PerField : OperatorKind {};
 
 template <class First, class... Rest>
-struct ByField<First, Rest...> : OperatorKind {
+struct PerField<First, Rest...> : OperatorKind {
   First first;
-  ByField<Rest...> rest;
+  PerField<Rest...> rest;
 };
 
 template <class Rule>
-inline constexpr bool is_by_field = false;
+inline constexpr bool is_per_field = false;
 template <class... Fields>
-inline constexpr bool is_by_field<ByField<Fields...>> = true;
+inline constexpr bool is_per_field<PerField<Fields...>> = true;
 
 /// A user's operator gets a whole array if it can.
 template <class Rule, class T>
@@ -79,7 +79,7 @@ KOKKOS_FORCEINLINE_FUNCTION void for_parts(Rule const& rule, T& value, T const& 
   } else if constexpr (requires { rule.first; }) {
     for_field(rule.first, value, other, visit);
     for_parts(rule.rest, value, other, visit);
-  } else if constexpr (!is_by_field<Rule>) {
+  } else if constexpr (!is_per_field<Rule>) {
     visit(rule, value, other);
   }
 }
@@ -125,7 +125,7 @@ auto rule_of(Options const&... options) {
   static_assert(count_of<OperatorKind, Options...> + count_of<GroupKind, Options...> +
                         count_of<Count, Options...> <=
                     1,
-                "Upsweep: give one rule, or one for each field with by_field(...)");
+                "Upsweep: give one rule, or one for each field with per_field(...)");
   using Kind = std::conditional_t<has<GroupKind, Options...>, GroupKind,
                                   std::conditional_t<has<Count, Options...>, Count, OperatorKind>>;
   auto rule = Impl::get<Kind>(options..., Last{});
@@ -138,19 +138,19 @@ auto rule_of(Options const&... options) {
 template <auto Member, class Rule>
 Impl::Field<Member, Rule> field(Rule const& rule) {
   static_assert(std::is_base_of_v<Impl::OperatorKind, Rule> || Impl::GroupRule<Rule>,
-                "Upsweep: a field's rule is an operator, op(f), by_field(...), GroupStart{}, "
+                "Upsweep: a field's rule is an operator, op(f), per_field(...), GroupStart{}, "
                 "GroupStop{} or Count{}");
   return {rule};
 }
 
 /// A rule made of `field`s. Members that it does not name take the new value.
 template <auto Member, class Rule, class... Rest>
-Impl::ByField<Impl::Field<Member, Rule>, Rest...> by_field(Impl::Field<Member, Rule> const& first,
-                                                           Rest const&... rest) {
+Impl::PerField<Impl::Field<Member, Rule>, Rest...> per_field(Impl::Field<Member, Rule> const& first,
+                                                             Rest const&... rest) {
   if constexpr (sizeof...(Rest) == 0) {
     return {{}, first, {}};
   } else {
-    return {{}, first, by_field(rest...)};
+    return {{}, first, per_field(rest...)};
   }
 }
 

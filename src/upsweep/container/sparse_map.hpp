@@ -62,7 +62,7 @@ class SparseMap {
   }
 
   /// `out[i] = find(keys[i])`.
-  template <Impl::OneDevice Where, class Keys, class Out, class... Options>
+  template <Impl::LocalOnly Where, class Keys, class Out, class... Options>
   void find(Where const& where, Keys const& keys, Out const& out, Options const&... options) const {
     Impl::require_signed<Out>();
     Call const call("SparseMap::find", options...);
@@ -72,7 +72,7 @@ class SparseMap {
   }
 
   /// `out[i] = map(keys[i])`.
-  template <Impl::OneDevice Where, class Keys, class Out, class... Options>
+  template <Impl::LocalOnly Where, class Keys, class Out, class... Options>
   void lookup(Where const& where, Keys const& keys, Out const& out,
               Options const&... options) const {
     Call const call("SparseMap::lookup", options...);
@@ -82,9 +82,9 @@ class SparseMap {
     answer<Options...>(call, where, keys, answers, out);
   }
 
-  /// Folds each of `values` into its key's, in batch order, by a rule: an operator, `by_field`,
+  /// Folds each of `values` into its key's, in batch order, by a rule: an operator, `per_field`,
   /// `GroupStart`, `GroupStop` or `Count`. The default is `Last`. Waits, to learn the new size.
-  template <Impl::OneDevice Where, class Keys, class Values, class... Options>
+  template <Impl::LocalOnly Where, class Keys, class Values, class... Options>
   void insert(Where const& where, Keys const& keys, Values const& values,
               Options const&... options) {
     Impl::require_key_input<Key, Impl::ExecOf<Where>, Keys>();
@@ -98,7 +98,7 @@ class SparseMap {
   }
 
   /// Keys may repeat, or be absent. Waits, to learn the new size.
-  template <Impl::OneDevice Where, class Keys, class... Options>
+  template <Impl::LocalOnly Where, class Keys, class... Options>
   void erase(Where const& where, Keys const& keys, Options const&... options) {
     Impl::require_key_input<Key, Impl::ExecOf<Where>, Keys>();
     Call const call("SparseMap::erase", options...);
@@ -109,7 +109,7 @@ class SparseMap {
 
   /// Waits, inserts what the buffer holds, and empties it. If that did not fit, changes nothing:
   /// the buffer needs `rows` lists with room for `items` each.
-  template <Impl::OneDevice Where, class... Options>
+  template <Impl::LocalOnly Where, class... Options>
   [[nodiscard]] Needed flush(Where const& where,
                              InsertBuffer<Key, Value, MemorySpace> const& buffer,
                              Options const&... options) {
@@ -137,7 +137,7 @@ class SparseMap {
   }
 
   /// The same, to erase.
-  template <Impl::OneDevice Where, class... Options>
+  template <Impl::LocalOnly Where, class... Options>
   [[nodiscard]] Needed flush(Where const& where, EraseBuffer<Key, MemorySpace> const& buffer,
                              Options const&... options) {
     Call const call("SparseMap::flush", options...);
@@ -155,7 +155,7 @@ class SparseMap {
 
   /// After this, updates allocate no storage while the map has at most `n` entries, and nothing
   /// else holds its Views.
-  template <Impl::OneDevice Where>
+  template <Impl::LocalOnly Where>
   void reserve(Where const& where, int64_t n) {
     Call const call("SparseMap::reserve");
     if (n < 0) call.fail("the number of entries is negative: ", n);
@@ -164,7 +164,7 @@ class SparseMap {
   }
 
   /// Queues a deep copy of a map in any memory space, background and all.
-  template <Impl::OneDevice Where, class OtherSpace>
+  template <Impl::LocalOnly Where, class OtherSpace>
   void assign(Where const& where, SparseMap<Key, Value, OtherSpace> const& other) {
     Call const call("SparseMap::assign");
     auto&& context = Impl::context_of(where);
