@@ -15,6 +15,11 @@ struct Shortage {
   static bool strikes() { return armed && allocations_left-- == 0; }
 };
 
+/// Too many bytes, if the shortage strikes. Kokkos asks for none at each launch of teams.
+inline std::size_t spoilt(std::size_t bytes) {
+  return bytes > 0 && Shortage::strikes() ? std::size_t(1) << 46 : bytes;
+}
+
 }  // namespace Testing
 
 #ifdef KOKKOS_ENABLE_CUDA
@@ -24,12 +29,11 @@ cudaError_t __real_cudaMalloc(void** data, std::size_t bytes);
 cudaError_t __real_cudaMallocAsync(void** data, std::size_t bytes, cudaStream_t stream);
 
 cudaError_t __wrap_cudaMalloc(void** data, std::size_t bytes) {
-  return __real_cudaMalloc(data, Testing::Shortage::strikes() ? std::size_t(1) << 46 : bytes);
+  return __real_cudaMalloc(data, Testing::spoilt(bytes));
 }
 
 cudaError_t __wrap_cudaMallocAsync(void** data, std::size_t bytes, cudaStream_t stream) {
-  return __real_cudaMallocAsync(data, Testing::Shortage::strikes() ? std::size_t(1) << 46 : bytes,
-                                stream);
+  return __real_cudaMallocAsync(data, Testing::spoilt(bytes), stream);
 }
 }
 #else

@@ -17,35 +17,13 @@ struct PositionsTo : PositionsKind {
   Out out;
 };
 
-/// A batch is sorted, so the places of a few of its keys narrow the searches for the others.
-inline constexpr int64_t landmark_spacing = 64;
-
-template <class Key>
-struct LocateLandmarks {
-  using value_type = int64_t;
-  SortedKeys<Key> stored;
-  int64_t n;
-  Key const* batch;
-
-  KOKKOS_FUNCTION int64_t operator()(int64_t k) const {
-    int64_t const at = stored.locate(batch[Kokkos::min(k * landmark_spacing, n - 1)]);
-    return at < 0 ? ~at : at;
-  }
-};
-
 template <class Key>
 struct LocateBatch {
   using value_type = int64_t;
   SortedKeys<Key> stored;
   Key const* batch;
-  int64_t const* landmarks;
 
-  KOKKOS_FUNCTION int64_t operator()(int64_t i) const {
-    int64_t const begin = landmarks[i / landmark_spacing];
-    int64_t const end = Kokkos::min(landmarks[i / landmark_spacing + 1] + 1, stored.size);
-    int64_t const at = SortedKeys<Key>{stored.data + begin, end - begin}.locate(batch[i]);
-    return at < 0 ? at - begin : at + begin;
-  }
+  KOKKOS_FUNCTION int64_t operator()(int64_t i) const { return stored.locate(batch[i]); }
 };
 
 /// A thread can fold a group of so many entries alone.
@@ -210,12 +188,8 @@ void insert_batch(Call const& call, Context<Exec>& context, MapStorage<Key, Valu
   Scratch<int64_t, Exec> const numbers(context, 3 * n + 1);
   int64_t* const located = numbers.data();
   Groups<Key> const groups{located + 2 * n, located + n, batch.data() + n};
-  constexpr auto backend = pick_backend<Exec, 0, Options...>();
-  int64_t* const landmarks = groups.starts;  // which is not yet in use
-  copy(backend, context, ceil_div(n, landmark_spacing) + 1,
-       LocateLandmarks<Key>{map.sorted(), n, batch.data()}, Contiguous<int64_t>{landmarks});
-  copy(backend, context, n, LocateBatch<Key>{map.sorted(), batch.data(), landmarks},
-       Contiguous<int64_t>{located});
+  copy(pick_backend<Exec, 0, Options...>(), context, n,
+       LocateBatch<Key>{map.sorted(), batch.data()}, Contiguous<int64_t>{located});
   NumberGroups<Key, decltype(places_out)> const number{
       n, batch.data(), located, groups, {places_out, origins}};
   auto const counts = await_value<KeyCounts>(context, [&](auto store) {
