@@ -7,7 +7,8 @@
 namespace Upsweep {
 
 /// A scan that `nonblocking` has started. Its output and `total` are written by `wait`.
-class [[nodiscard]] Pending {
+// Not nodiscard, because nvcc would then warn at each assignment.
+class Pending {
  public:
   /// Nothing is pending.
   Pending() = default;

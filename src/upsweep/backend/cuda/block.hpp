@@ -18,6 +18,10 @@ struct SharedArray {
   __device__ T& operator[](int i) { return reinterpret_cast<T*>(bytes)[i]; }
 };
 
+struct Idle {
+  __device__ void operator()() const {}
+};
+
 /// Gives a block its tile, and each of its threads a prefix across the whole kernel. All threads
 /// make each call, and each call is a barrier. A block takes one tile: persistent blocks are
 /// slower, since every tile waits for the earlier tile that took longest from its ticket to its
@@ -58,10 +62,11 @@ class GridScan {
     return result;
   }
 
-  /// The same for one `value` from each warp, which its last active thread holds.
-  template <class Op>
+  /// The same for one `value` from each warp, which its last active thread holds. Each warp
+  /// calls `meanwhile()` while the posts of earlier tiles are on their way.
+  template <class Op, class Work = Idle>
   __device__ Maybe<T> prefix_of_warps(T const& value, int active, Op const& op, Maybe<T> result,
-                                      bool wanted = true) {
+                                      bool wanted = true, Work const& meanwhile = {}) {
     auto& warp_sums = shared().warp_sums;
     auto& level_sums = shared().level_sums;
     int const active_warps = (active + warp_size - 1) / warp_size;
@@ -76,8 +81,11 @@ class GridScan {
       __syncwarp();
       if (lane_index() < warps) warp_sums[lane_index()] = scanned;
       board_.post(ticket_, shuffle_from(scanned, active_warps - 1), op);
-    } else if (wanted && looks_back_ && board_.has_siblings(ticket_, warp_index())) {
-      if (board_.levels() > 2) __nanosleep(CudaTuning::first_poll_ns);
+    }
+    meanwhile();
+    if (wanted && looks_back_ && warp_index() < board_.levels() &&
+        board_.has_siblings(ticket_, warp_index())) {
+      if (std::is_same_v<Work, Idle> && board_.levels() > 2) __nanosleep(CudaTuning::first_poll_ns);
       T const siblings = board_.siblings(ticket_, warp_index(), op);
       if (lane_index() == 0) level_sums[warp_index()] = siblings;
     }

@@ -29,10 +29,10 @@ __device__ ValueOf<Job> fold_last_segment(Job const& job, Values& values, int co
 
 /// `GridScan::prefix` for threads whose last segment folds to `sum`. Returns the fold before the
 /// thread's items, and the `heads` before its warp, where the warp has `warp_heads`.
-template <class T, class Count, class Job>
+template <class T, class Count, class Job, class Work = Idle>
 __device__ Segmented<T, Count> segmented_prefix(GridScan<Segmented<T, Count>>& grid, Job const& job,
                                                 T sum, bool has_head, int warp_heads, int active,
-                                                bool wanted = true) {
+                                                bool wanted = true, Work const& meanwhile = {}) {
   // One vote tells each lane how far back its segment reaches, so only values are exchanged.
   int const lane = lane_index();
   bool const real = int(threadIdx.x) < active;
@@ -43,9 +43,10 @@ __device__ Segmented<T, Count> segmented_prefix(GridScan<Segmented<T, Count>>& g
     T const earlier = shuffle_up(sum, distance);
     if (distance <= reach) sum = job.op(earlier, sum);
   }
-  auto before = grid.prefix_of_warps({sum, std::is_same_v<Count, int> ? votes != 0 : warp_heads},
-                                     active, segmented_op(job), {{blank<T>(), 0}, false}, wanted)
-                    .value;
+  auto before =
+      grid.prefix_of_warps({sum, std::is_same_v<Count, int> ? votes != 0 : warp_heads}, active,
+                           segmented_op(job), {{blank<T>(), 0}, false}, wanted, meanwhile)
+          .value;
   T const earlier = shuffle_up(sum, 1);
   if (wanted && real && lane > 0) {
     before.value = (votes & ((1U << lane) - 1)) != 0 ? earlier : job.op(before.value, earlier);

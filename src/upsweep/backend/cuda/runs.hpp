@@ -10,31 +10,58 @@ template <class T, class Key>
 inline constexpr int run_items = items_per_thread<T, Key>(CudaTuning::keyed_bytes_per_thread,
                                                           mask_bits);
 
-/// Writes the thread's items that are at heads, from `at` on. Position -1 is skipped: the very
-/// first head ends no run.
-template <class Out, class Items>
-__device__ void store_each_head(Out const& out, int64_t at, Items& items, unsigned heads) {
-  for (; heads != 0; heads &= heads - 1, ++at) {
-    if (at >= 0) out(at, items[int(threadIdx.x) * Items::items + __ffs(heads) - 1]);
+/// Writes the runs that the tile's heads end, and names those that they start. `values` are as
+/// `fold_last_segment` notes them, and `sum` is what it returned.
+template <class Job, class Segments, class Values, class Keys, class T>
+__device__ __forceinline__ void write_runs(GridScan<RunFold<Job>>& grid, Job const& job,
+                                           Segments const& runs,
+                                           StashOf<Job, Segments> const& stash, Values& values,
+                                           Keys& keys, unsigned heads, T const& sum, int active) {
+  int const count = warp_sum(__popc(heads));
+  bool const has_stash = stash.slots != nullptr;
+  bool const stashes = has_stash && __syncthreads_and(count <= stash.warp_heads) &&
+                       grid.tile() > 0 && !grid.in_last_tile();
+  if (stashes) grid.stay_in_tile();
+  // Nothing is folded before such a thread's items.
+  bool const leads = stashes && threadIdx.x == 0;
+  int place = 0;
+  auto const before =
+      segmented_prefix(grid, job, sum, heads != 0 || leads, count, active, true, [&] {
+        if (count == 0) return;
+        place = warp_scan(__popc(heads), Sum{}, warp_size) - __popc(heads);
+        values.compact(heads, place);
+        if constexpr (Segments::named) keys.compact(heads, place);
+      });
+  if (int(threadIdx.x) == active - 1) {
+    if (has_stash) stash.slots[grid.tile()].heads = stashes ? int(before.heads) + count : 0;
+    if (grid.in_last_tile()) {
+      job.sums(before.heads + count - 1, heads != 0 ? sum : job.op(before.value, sum));
+      runs.total(before.heads + count);
+    }
   }
-}
+  if (leads) stash.slots[grid.tile()].starts_with_head = (heads & 1) != 0;
+  if (count == 0) return;
 
-/// The same for the warp's `count` such items, from `first` on. Those of this thread come after
-/// `place` others.
-template <class Out, class Items>
-__device__ void store_at_heads(Out const& out, int64_t first, Items& items, unsigned heads,
-                               int place, int count) {
-  if (count <= CudaTuning::few_heads) {
-    store_each_head(out, first + place, items, heads);
-  } else {
-    int const skipped = first < 0 ? 1 : 0;
-    items.compact(heads, place);
-    Items::Moves::store(out, first + skipped, items.stretch() + skipped, count - skipped);
+  // The run that a thread's first head ends began before the thread's items.
+  T* const sums = values.stretch();
+  if (heads != 0 && !leads)
+    sums[place] = heads & 1 ? before.value : job.op(before.value, sums[place]);
+  __syncwarp();
+  if (!stashes) {
+    int const skipped = before.heads == 0 ? 1 : 0;  // the very first head ends no run
+    Values::Moves::store(job.sums, before.heads - 1 + skipped, sums + skipped, count - skipped);
+    if constexpr (Segments::named)
+      Keys::Moves::store(runs.names, before.heads, keys.stretch(), count);
+  } else if (int const k = lane_index(); k < count) {
+    auto& slot = stash.slots[grid.tile()];
+    slot.sums[before.heads + k] = sums[k];
+    if constexpr (Segments::named) slot.names[before.heads + k] = keys.stretch()[k];
   }
 }
 
 template <class Job, class Segments>
-__global__ void __launch_bounds__(CudaTuning::threads)
+__global__ void __launch_bounds__(CudaTuning::threads,
+                                  sizeof(ValueOf<Job>) <= 8 ? CudaTuning::keyed_blocks : 1)
     scan_runs(Job const job, Segments const runs, Board<RunFold<Job>> const board,
               StashOf<Job, Segments> const stash) {
   using T = ValueOf<Job>;
@@ -65,46 +92,13 @@ __global__ void __launch_bounds__(CudaTuning::threads)
     previous = key;
   });
 
-  int const own_heads = __popc(heads);
-  int const warp_heads = Job::reduces ? warp_sum(own_heads) : 0;
   T const sum = fold_last_segment<Job::reduces>(job, values, count, heads);
-  bool const has_stash = Job::reduces && stash.slots != nullptr;
-  bool const stashes = has_stash && __syncthreads_and(warp_heads <= stash.warp_heads) &&
-                       first > 0 && !grid.in_last_tile();
-  if (stashes) grid.stay_in_tile();
-  // Nothing is folded before such a thread's items.
-  bool const leads = stashes && threadIdx.x == 0;
-  auto const before = segmented_prefix(grid, job, sum, heads != 0 || leads, warp_heads, active);
   if constexpr (Job::writes) {
+    auto const before = segmented_prefix(grid, job, sum, heads != 0, 0, active);
     scan_for_output(job, values, count, heads, before.value);
     values.store(job.out, first, count);
   } else {
-    if (grid.in_last_tile() && int(threadIdx.x) == active - 1) {
-      job.sums(before.heads + warp_heads - 1, heads != 0 ? sum : job.op(before.value, sum));
-      runs.total(before.heads + warp_heads);
-    }
-    if (has_stash && int(threadIdx.x) == active - 1) {
-      stash.slots[grid.tile()].heads = stashes ? int(before.heads) + warp_heads : 0;
-    }
-    if (leads) stash.slots[grid.tile()].starts_with_head = (heads & 1) != 0;
-    if (warp_heads == 0) return;
-    // The run that a thread's first head ends began before the thread's items.
-    if (int const k = __ffs(heads) - 1; k >= 0 && !leads) {
-      values[begin + k] = k == 0 ? before.value : job.op(before.value, values[begin + k]);
-    }
-    int const place = warp_scan(own_heads, Sum{}, warp_size) - own_heads;
-    if (stashes) {
-      auto& slot = stash.slots[grid.tile()];
-      store_each_head(Contiguous<T>{slot.sums}, before.heads + place, values, heads);
-      if constexpr (Segments::named) {
-        store_each_head(Contiguous<Key>{slot.names}, before.heads + place, keys, heads);
-      }
-      return;
-    }
-    store_at_heads(job.sums, before.heads - 1, values, heads, place, warp_heads);
-    if constexpr (Segments::named) {
-      store_at_heads(runs.names, before.heads, keys, heads, place, warp_heads);
-    }
+    write_runs(grid, job, runs, stash, values, keys, heads, sum, active);
   }
 }
 

@@ -54,33 +54,41 @@ __global__ void __launch_bounds__(CudaTuning::threads)
     for (int round = 0; round * warp_size + lane < count; ++round) judge(round);
   }
 
-  int const warp_kept = warp_sum(__popcll(verdicts));
-  int64_t const base = grid.prefix_of_warps(warp_kept, CudaTuning::threads, Sum{}, {}).value;
-  if (grid.in_last_tile() && threadIdx.x == CudaTuning::threads - 1) job.total(base + warp_kept);
-
-  // Kept items are gathered first if nothing else is written, so that stores fill whole lines.
+  // Calls `visit(j, kept, rank in the warp)` on each of the lane's places.
   constexpr bool gathers = !Job::drops && !Job::locates;
-  int placed = 0;
+  auto const rank_items = [&](auto const& visit) {
+    int placed = 0;
 #pragma unroll(gathers ? Items::items : 4)
-  for (int round = 0; round < Items::items; ++round) {
-    int const j = round * warp_size + lane;
-    bool const kept = verdicts >> round & 1;
-    unsigned const votes = __ballot_sync(whole_warp, kept);
-    if (gathers && votes == 0) continue;
-    T const item = items[j];
-    int const rank = placed + __popc(votes & ((1U << lane) - 1));
-    placed += __popc(votes);
-    if constexpr (gathers) {
-      __syncwarp();
-      if (kept) items[rank] = item;
-    } else if (j < count) {
-      job.place(first + j, item, kept, base + rank);
+    for (int round = 0; round < Items::items; ++round) {
+      bool const kept = verdicts >> round & 1;
+      unsigned const votes = __ballot_sync(whole_warp, kept);
+      if (gathers && votes == 0) continue;
+      visit(round * warp_size + lane, kept, placed + __popc(votes & ((1U << lane) - 1)));
+      placed += __popc(votes);
     }
-  }
+  };
+  int const warp_kept = warp_sum(__popcll(verdicts));
+  auto const prefix = [&](auto const& meanwhile) {
+    return grid.prefix_of_warps(warp_kept, CudaTuning::threads, Sum{}, {}, true, meanwhile).value;
+  };
+  int64_t base = 0;
   if constexpr (gathers) {
-    __syncwarp();
+    // With nothing else to write, kept items are gathered first, so that stores fill whole lines.
+    base = prefix([&] {
+      rank_items([&](int j, bool kept, int rank) {
+        T const item = items[j];
+        __syncwarp();
+        if (kept) items[rank] = item;
+      });
+    });
     Items::Moves::store(job.kept, base, items, warp_kept);
+  } else {
+    base = prefix(Idle{});
+    rank_items([&](int j, bool kept, int rank) {
+      if (j < count) job.place(first + j, items[j], kept, base + rank);
+    });
   }
+  if (grid.in_last_tile() && threadIdx.x == CudaTuning::threads - 1) job.total(base + warp_kept);
 }
 
 template <class Job>

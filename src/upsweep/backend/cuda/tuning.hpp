@@ -10,8 +10,13 @@ struct CudaTuning {
   /// Of shared memory. A tile of 36 kB lets six blocks share a Hopper multiprocessor.
   static constexpr int bytes_per_thread = 144;
   static constexpr int max_items_per_thread = 80;
-  /// For values and keys together: five blocks to a multiprocessor.
+  /// For values and keys together, and the blocks that then share a multiprocessor.
   static constexpr int keyed_bytes_per_thread = 168;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900 && __CUDA_ARCH__ < 1100
+  static constexpr int keyed_blocks = 5;
+#else
+  static constexpr int keyed_blocks = 2;
+#endif
   /// Larger items take the portable kernels.
   static constexpr std::size_t max_item_bytes = 128;
   /// How far ahead of its tile a block prefetches into L2. Past 10 MB, output evicts the prefetch.
@@ -21,8 +26,6 @@ struct CudaTuning {
   /// Loads that a thread issues before it needs the first.
   static constexpr int column_batch = 9;  // odd, to spread lanes over the banks
   static constexpr int offset_batch = 4;
-  /// With no more heads in a warp, each thread writes its own runs.
-  static constexpr int few_heads = 16;
   /// With fewer tiles, a stash of results saves less than its second kernel costs.
   static constexpr int min_stash_tiles = 4096;
   /// Counts for each warp of `expand`, and the warps that it starts however few there are.
