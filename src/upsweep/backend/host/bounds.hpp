@@ -59,16 +59,23 @@ class BoundsWorker {
     marks_.clear(0, count_);
     mark_heads(bounds_, from_.segment, to_.segment, from_.item, marks_.data());
     marks_.data()[count_] = 0;
+    if constexpr (!Job::reduces) {
+      write_marked_tile(items_.job(), items_.first(), count_, marks_, carry, ahead);
+    } else {
+      reduce(carry, ahead);
+    }
+    items_.store(count_);
+  }
+
+  void reduce(T const& carry, int64_t ahead) {
     int64_t segment = from_.segment;
     TakeFold<T> take{job_.seed.value};
     auto const visit = [&](int begin, int size, T* folds) {
       segment = report(segment, begin, size, take, folds);
     };
     int const needed = Job::writes ? count_ : Kokkos::min(open_ + 1, count_);
-    [[maybe_unused]] T last =
-        scan_marked_tile(items_.job(), items_.first(), needed, marks_, carry, ahead, visit);
-    if constexpr (Job::reduces) visit(count_, 1, &last);
-    items_.store(count_);
+    T last = scan_marked_tile(items_.job(), items_.first(), needed, marks_, carry, ahead, visit);
+    visit(count_, 1, &last);
   }
 
   // Needs no marks: it scans a block, and reads the folds of the segments that end there.

@@ -195,6 +195,22 @@ T scan_marked_tile(Job const& job, int64_t first, int count, Heads& marks, T car
   return carry;
 }
 
+/// The same for a job that only writes, around the cache where that pays.
+template <class Job, class Heads, class T>
+void write_marked_tile(Job const& job, int64_t first, int count, Heads& marks, T const& carry,
+                       int64_t ahead) {
+  using Op = decltype(job.op);
+  auto const write = [&](auto const& out) {
+    scan_marked_tile(segmented_job(job.n, job.in, out, Discard{}, job.op, job.seed, job.inclusive),
+                     first, count, marks, carry, ahead, Discard{});
+  };
+  if constexpr (Vectorises<Op, T>) {
+    if (first % Simd<T, Op>::width == 0)
+      return with_fastest_stores<Op, T>(job.in, job.out, job.n, write);
+  }
+  write(job.out);
+}
+
 /// What a tile posts: the fold of its items from `begin`, which may be a head, up to `end`.
 template <class Job, class T = ValueOf<Job>>
 T fold_open_segment(Job const& job, int64_t begin, int64_t end, bool is_head) {

@@ -140,4 +140,25 @@ T scan_run(In const in, Out const out, Op const op, int64_t first, int64_t count
   return serial_scan(first, end - first, in, out, op, Maybe<T>{last, true}, inclusive);
 }
 
+/// Calls `work(out)`, with `out` as `Streamed` if it is large, aligned, and not just read as `in`.
+template <class Op, class T, class In, class Out, class Work>
+void with_fastest_stores([[maybe_unused]] In const& in, Out const& out, [[maybe_unused]] int64_t n,
+                         Work const& work) {
+  if constexpr (GivesReals<In> && std::is_same_v<T, Binned<double>>) {
+    with_fastest_stores<Op, double>(reals_of(in), out, n, work);
+  } else if constexpr (Vectorises<Op, T> && std::is_same_v<Out, Contiguous<T>>) {
+    bool in_place = false;
+    if constexpr (std::is_same_v<In, Contiguous<T const>>) in_place = in.data == out.data;
+    if (n * int64_t(sizeof(T)) >= HostTuning::min_streaming_bytes && !in_place &&
+        reinterpret_cast<std::uintptr_t>(out.data) % HostTuning::vector_bytes == 0) {
+      work(Streamed<T>{out});
+      finish_streaming();
+    } else {
+      work(out);
+    }
+  } else {
+    work(out);
+  }
+}
+
 }  // namespace Upsweep::Impl

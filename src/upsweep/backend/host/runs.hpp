@@ -40,6 +40,16 @@ class RunWorker {
   }
 
   void finish(Maybe<Fold> const& prefix, int64_t next) {
+    int64_t const ahead = distance_to(next, first_ / tile_items, tile_items);
+    if constexpr (Job::reduces) {
+      reduce(prefix, ahead);
+    } else {
+      write_marked_tile(job_, first_, count_, marks_, prefix.value.value, ahead);
+    }
+  }
+
+ private:
+  void reduce(Maybe<Fold> const& prefix, int64_t ahead) {
     bool const is_last = first_ + count_ == job_.n;
     int64_t run = prefix.present ? prefix.value.heads : 0;
     [[maybe_unused]] Differencer<T> fold_of(job_.seed.value);
@@ -59,18 +69,13 @@ class RunWorker {
       run += heads;
     };
     int const needed = Job::writes || is_last ? count_ : last_head_ + 1;
-    [[maybe_unused]] T last =
-        scan_marked_tile(job_, first_, needed, marks_, prefix.value.value,
-                         distance_to(next, first_ / tile_items, tile_items), report);
-    if constexpr (Job::reduces) {
-      if (!is_last) return;
-      if constexpr (ByDifferences<Job>) last = fold_of(last);
-      job_.sums(run - 1, last);
-      runs_.total(run);
-    }
+    T last = scan_marked_tile(job_, first_, needed, marks_, prefix.value.value, ahead, report);
+    if (!is_last) return;
+    if constexpr (ByDifferences<Job>) last = fold_of(last);
+    job_.sums(run - 1, last);
+    runs_.total(run);
   }
 
- private:
   Job const& job_;
   Segments const& runs_;
   int64_t first_ = 0;
