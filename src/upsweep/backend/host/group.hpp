@@ -95,6 +95,14 @@ void walk_part(Job const job, RowWindow<Counter> const window, int64_t begin, in
       visit(begin, false);
     }
   }
+  if constexpr (!Places) {
+    // Equal neighbours would wait for each other's count, so four distant stretches take turns.
+    int64_t const quarter = (end - begin) / 4;
+    for (int64_t i = begin; i < begin + quarter; ++i) {
+      for (int k = 0; k < 4; ++k) visit(i + k * quarter, false);
+    }
+    begin += 4 * quarter;
+  }
   for (; begin < end; ++begin) visit(begin, true);
 }
 
