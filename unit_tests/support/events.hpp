@@ -61,8 +61,19 @@ inline void expect_tidy(Events const& events, Exec const& exec) {
   EXPECT_EQ(events.live_allocations, 0);
 }
 
+struct IdleTeam {
+  KOKKOS_FUNCTION void operator()(Kokkos::TeamPolicy<Exec>::member_type const&) const {}
+};
+
 inline Exec new_instance() {
-  return Kokkos::Experimental::partition_space(Exec(), std::vector<int>{1})[0];
+  Exec exec = Kokkos::Experimental::partition_space(Exec(), std::vector<int>{1})[0];
+  // On the host, Kokkos grows an instance's team scratch on demand, under a label of its own.
+  if constexpr (Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible) {
+    Kokkos::parallel_for(
+        Kokkos::TeamPolicy<Exec>(exec, 1, 1).set_scratch_size(1, Kokkos::PerTeam(1 << 17)),
+        IdleTeam{});
+  }
+  return exec;
 }
 
 }  // namespace Testing
