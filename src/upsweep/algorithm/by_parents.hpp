@@ -1,7 +1,6 @@
 #pragma once
 
 #include <upsweep/algorithm/grouping.hpp>
-#include <upsweep/algorithm/parents.hpp>
 #include <upsweep/algorithm/segments.hpp>
 
 namespace Upsweep::Impl {

@@ -7,6 +7,16 @@
 namespace Upsweep {
 namespace Impl {
 
+/// Turns `n` counts into `n + 1` offsets in place. `total` gets the last, which is negative if a
+/// count is, or if their sum overflows.
+template <class... Options, class Exec>
+void counts_to_starts(Context<Exec>& context, int64_t n, int64_t* counts, Store<int64_t> total) {
+  run_job<Options...>(context,
+                      scan_job(n, Contiguous<int64_t const>{counts}, Contiguous<int64_t>{counts},
+                               AddCounts{}, Maybe<int64_t>{}, false, Store<int64_t>{counts + n}),
+                      total);
+}
+
 /// If `Checked`, waits for the sum of the counts, and calls `fault()`, which throws, if it is bad.
 template <bool Checked, class... Options, class Exec, class Counts, class Emit, class Total,
           class Fault>
@@ -19,10 +29,7 @@ void run_expand(Context<Exec>& context, int64_t n, Counts const& counts, Emit co
   int64_t* const starts = scratch.data();
   sum_groups(backend, context.exec(), GroupSums<Counts>{n, counts, starts});
   auto const scan = [&](Store<int64_t> store) {
-    run_job<Options...>(
-        context, scan_job(groups, Contiguous<int64_t const>{starts}, Contiguous<int64_t>{starts},
-                          AddCounts{}, Maybe<int64_t>{}, false,
-                          Both<Store<int64_t>, Store<int64_t>>{{starts + groups}, store}));
+    counts_to_starts<Options...>(context, groups, starts, store);
   };
   if constexpr (Checked) {
     if (await_value<int64_t>(context, scan) < 0) fault();

@@ -3,13 +3,14 @@
 // Checks of what only the data shows. Each is a pass of its own, so that a call with bad data
 // writes nothing.
 
+#include <limits>
 #include <upsweep/algorithm/across.hpp>
 #include <upsweep/core/segments.hpp>
 
 namespace Upsweep::Impl {
 
 /// What a sequence of integers must satisfy.
-struct Rule {
+struct Constraint {
   int64_t highest;
   bool sorted = false;
   bool may_be_negative = false;
@@ -29,12 +30,14 @@ struct Findings {
   int if_descent, if_negative, if_any;
   int step;
 
-  Findings(Source const& items, Rule rule, int distance)
+  Findings(Source const& items, Constraint constraint, int distance)
       : source(items),
-        highest(holds_up_to<T>(rule.highest) ? T(rule.highest) : std::numeric_limits<T>::max()),
-        if_descent(int(rule.sorted ? Finding::fault : Finding::unsorted)),
-        if_negative(int(rule.may_be_negative ? Finding::negatives : Finding::fault)),
-        if_any(int(rule.highest < 0 && std::is_unsigned_v<T> ? Finding::fault : Finding::sorted)),
+        highest(holds_up_to<T>(constraint.highest) ? T(constraint.highest)
+                                                   : std::numeric_limits<T>::max()),
+        if_descent(int(constraint.sorted ? Finding::fault : Finding::unsorted)),
+        if_negative(int(constraint.may_be_negative ? Finding::negatives : Finding::fault)),
+        if_any(int(constraint.highest < 0 && std::is_unsigned_v<T> ? Finding::fault
+                                                                   : Finding::sorted)),
         step(distance) {}
 
   KOKKOS_FORCEINLINE_FUNCTION int of_item(T x) const {
@@ -93,17 +96,18 @@ ValueOf<Source> await_fold(Context<Exec>& context, int64_t n, Source const& sour
   });
 }
 
-/// Waits, and throws at the first item of `x` that breaks the rule.
+/// Waits, and throws at the first item of `x` that breaks the constraint.
 template <class... Options, class Exec, class In>
 Finding require_valid([[maybe_unused]] Call const& call, [[maybe_unused]] Context<Exec>& context,
-                      [[maybe_unused]] Argument<In> const& x, [[maybe_unused]] Rule rule) {
+                      [[maybe_unused]] Argument<In> const& x,
+                      [[maybe_unused]] Constraint constraint) {
   if constexpr (has<Unchecked, Options...>) {
     return Finding::unknown;
   } else {
     if (x.used == 0) return Finding::sorted;
     auto const source = source_of(x.value);
     using Source = std::remove_const_t<decltype(source)>;
-    Findings<Source> const findings(source, rule, x.used > 1 ? 1 : 0);
+    Findings<Source> const findings(source, constraint, x.used > 1 ? 1 : 0);
     auto const found =
         Finding(await_fold<Options...>(context, x.used - findings.step, findings, Max{}));
     if (found != Finding::fault) return found;
@@ -116,8 +120,8 @@ Finding require_valid([[maybe_unused]] Call const& call, [[maybe_unused]] Contex
     ValueOf<In> const value = await_item(context, source, bad);
     std::string const what = x.name() + " has " + text(value) + " at index " + text(bad);
     if (std::cmp_less(+value, 0)) call.fail(what, ", which is negative");
-    if (std::cmp_greater(+value, rule.highest)) {
-      call.fail(what, ", but the highest allowed is ", rule.highest);
+    if (std::cmp_greater(+value, constraint.highest)) {
+      call.fail(what, ", but the highest allowed is ", constraint.highest);
     }
     call.fail(what, ", after ", await_item(context, source, bad - 1), ": it must not decrease");
   }

@@ -2,6 +2,7 @@
 
 #include <upsweep/algorithm/along.hpp>
 #include <upsweep/algorithm/by_parents.hpp>
+#include <upsweep/algorithm/parents.hpp>
 #include <upsweep/algorithm/reducers.hpp>
 
 namespace Upsweep {

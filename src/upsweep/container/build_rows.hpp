@@ -155,10 +155,7 @@ struct BuildRows {
     for_each_index("Upsweep::draft rows", context.exec(), num_rows,
                    DraftRow<Write, Padded>{{f}, padded, starts});
     auto const items = await_value<int64_t>(context, [&](auto store) {
-      run_job<Options...>(
-          context, scan_job(num_rows, Contiguous<int64_t const>{starts},
-                            Contiguous<int64_t>{starts}, AddCounts{}, Maybe<int64_t>{}, false,
-                            Both<Store<int64_t>, Store<int64_t>>{{starts + num_rows}, store}));
+      counts_to_starts<Options...>(context, num_rows, starts, store);
     });
     if (items < 0) call.fail("an item does not fit the Index type");
 

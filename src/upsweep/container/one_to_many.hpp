@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <upsweep/algorithm/sort.hpp>
 #include <upsweep/container/rows.hpp>
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <limits>
 #include <tuple>
 #include <upsweep/core/error.hpp>
 #include <upsweep/core/overlap.hpp>

@@ -10,16 +10,6 @@
 
 namespace Upsweep::Impl {
 
-template <class Order>
-struct ByKey {
-  Order order;
-
-  template <class AnyEntry>
-  KOKKOS_FORCEINLINE_FUNCTION bool operator()(AnyEntry const& a, AnyEntry const& b) const {
-    return order(a.key, b.key);
-  }
-};
-
 /// Merges the sorted `parcels` of `items` in pairs, to and from `spare`. Returns where they end.
 template <class... Options, class Exec, class T, class Order>
 T const* merge_parcels(Context<Exec>& context, Parcels const& parcels, T* items, T* spare,

@@ -204,7 +204,7 @@ struct Assemble {
                                                                 "Upsweep::matrix::entries");
     auto const sums = new_array<typename Matrix::values_type>(call, context.exec(), entries,
                                                               "Upsweep::matrix::values");
-    offsets_kernel(pick_backend<Exec, 0, Options...>(), context, entries,
+    offsets_kernel(backend, context, entries,
                    CellPart{sorted.data(), starts.data(), column_bits, UINT64_MAX}, num_rows,
                    sink_of(row_map));
     copy(backend, context, entries,

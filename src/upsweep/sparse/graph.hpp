@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <upsweep/container/one_to_many.hpp>
 #include <upsweep/sparse/arrays.hpp>
 

@@ -3,12 +3,22 @@
 // `fold_run` and `scan_run` for `reproducible` sums. They go block by block, with vectors of
 // `Digits` wherever the window holds still, and with `Binned` itself elsewhere.
 
+#include <limits>
 #include <upsweep/backend/host/prefetch.hpp>
 #include <upsweep/backend/host/vector.hpp>
 #include <upsweep/backend/jobs/digits.hpp>
 #include <upsweep/backend/jobs/scan.hpp>
 
 namespace Upsweep::Impl {
+
+/// Sources that take this path. nvcc's device pass also reads host code, and would reject vectors
+/// in the functions that `Digits` shares with kernels.
+template <class In>
+#ifdef __CUDA_ARCH__
+concept InDigitBlocks = false;
+#else
+concept InDigitBlocks = GivesReals<In>;
+#endif
 
 /// A block of items, as doubles.
 template <class Real>
@@ -142,7 +152,7 @@ class DigitBlock {
 };
 
 template <class In, class Op>
-requires GivesReals<In>
+requires InDigitBlocks<In>
 auto fold_run(In const& in, int64_t first, int64_t count, Op const& op) {
   using T = ValueOf<In>;
   using Block = DigitBlock<ResultOf<T>>;
@@ -162,9 +172,10 @@ auto fold_run(In const& in, int64_t first, int64_t count, Op const& op) {
 }
 
 template <class In, class Out, class Op, class T>
-requires GivesReals<In> && takes_reals<Out> T scan_run(In const in, Out const out, Op const op,
-                                                       int64_t first, int64_t count, Maybe<T> carry,
-                                                       bool inclusive, int64_t ahead) {
+requires InDigitBlocks<In> && takes_reals<Out> T scan_run(In const in, Out const out, Op const op,
+                                                          int64_t first, int64_t count,
+                                                          Maybe<T> carry, bool inclusive,
+                                                          int64_t ahead) {
   using Block = DigitBlock<ResultOf<T>>;
   Block block;
   // Streamed vectors must stay aligned.

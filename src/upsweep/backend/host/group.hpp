@@ -16,7 +16,7 @@ struct RowWindow {
   std::uint64_t low, size;
   Counter* counters;
 
-  Counter* find(std::uint64_t row) const {
+  KOKKOS_FUNCTION Counter* find(std::uint64_t row) const {
     return row - low < size ? counters + (row - low) : nullptr;
   }
 };
@@ -29,7 +29,7 @@ struct RowTotals {
   int parts;
   Offsets offsets;
 
-  int64_t operator()(int64_t row) const {
+  KOKKOS_FUNCTION int64_t operator()(int64_t row) const {
     int64_t sum = 0;
     for (int part = 0; part < parts; ++part) {
       if (Counter const* const counter = windows[part].find(row)) sum += *counter;
@@ -37,11 +37,14 @@ struct RowTotals {
     return sum;
   }
 
-  void operator()(int64_t row, int64_t start) const {
+  KOKKOS_FUNCTION void operator()(int64_t row, int64_t start) const {
     offsets(row, start);
     for (int part = 0; part < parts; ++part) {
-      if (Counter* const counter = windows[part].find(row))
-        start += std::exchange(*counter, Counter(start));
+      Counter* const counter = windows[part].find(row);
+      if (counter == nullptr) continue;
+      Counter const count = *counter;
+      *counter = Counter(start);
+      start += count;
     }
   }
 };

@@ -108,7 +108,7 @@ void scan_window(Job const job, int64_t first, unsigned char const* marks, int c
 /// For `reproducible` sums, whose runs are far cheaper than their items one by one. It leaves only
 /// the folds before the heads, and the last.
 template <class Job, class T>
-requires GivesReals<decltype(Job::in)>
+requires InDigitBlocks<decltype(Job::in)>
 void scan_window(Job const job, int64_t first, unsigned char const* marks, int count, T* folds) {
   for (int begin = 0, end = 0; begin < count; begin = end) {
     for (end = begin + 1; end < count && marks[end] == 0;) ++end;

@@ -144,7 +144,7 @@ T scan_run(In const in, Out const out, Op const op, int64_t first, int64_t count
 template <class Op, class T, class In, class Out, class Work>
 void with_fastest_stores([[maybe_unused]] In const& in, Out const& out, [[maybe_unused]] int64_t n,
                          Work const& work) {
-  if constexpr (GivesReals<In> && std::is_same_v<T, Binned<double>>) {
+  if constexpr (InDigitBlocks<In> && std::is_same_v<T, Binned<double>>) {
     with_fastest_stores<Op, double>(reals_of(in), out, n, work);
   } else if constexpr (Vectorises<Op, T> && std::is_same_v<Out, Contiguous<T>>) {
     bool in_place = false;

@@ -13,18 +13,18 @@ namespace Upsweep::Impl {
 /// An entry without padding, so that a key and its value move as one and scratch is no larger.
 template <class Key, class Value>
 struct PackedEntry {
-  std::array<unsigned char, sizeof(Key) + bytes_of<Value>> bytes;
+  unsigned char bytes[sizeof(Key) + bytes_of<Value>];
 
   static PackedEntry pack(Entry<Key, Value> const& entry) {
     PackedEntry packed;
-    std::memcpy(packed.bytes.data(), &entry.key, sizeof(Key));
+    std::memcpy(packed.bytes, &entry.key, sizeof(Key));
     if constexpr (!std::is_void_v<Value>) {
-      std::memcpy(packed.bytes.data() + sizeof(Key), &entry.value, sizeof(Value));
+      std::memcpy(packed.bytes + sizeof(Key), &entry.value, sizeof(Value));
     }
     return packed;
   }
 
-  Key key() const { return read<Key>(0); }
+  KOKKOS_FUNCTION Key key() const { return read<Key>(0); }
 
   Entry<Key, Value> unpack() const {
     if constexpr (std::is_void_v<Value>) {
@@ -36,9 +36,9 @@ struct PackedEntry {
 
  private:
   template <class T>
-  T read(std::size_t offset) const {
+  KOKKOS_FUNCTION T read(std::size_t offset) const {
     T item = blank<T>();
-    std::memcpy(static_cast<void*>(&item), bytes.data() + offset, sizeof(T));
+    std::memcpy(static_cast<void*>(&item), bytes + offset, sizeof(T));
     return item;
   }
 };
@@ -53,7 +53,9 @@ struct SmallSort {
   // NOLINTNEXTLINE(misc-no-recursion): each level uses up bits
   static void sort(Packed* entries, Packed* other, int n, Order const order,
                    std::uint64_t varying) {
-    if (n <= HostTuning::insertion_items) return insert(entries, n, order);
+    if (n <= HostTuning::insertion_items) {
+      return insertion_sort(Contiguous<Packed>{entries}, 0, n, ByPackedKey{order});
+    }
     if (varying == 0) return;
     // Two digits from the top tell most keys apart. The few runs that remain are sorted after.
     int const top = int(std::bit_width(varying));
@@ -77,14 +79,13 @@ struct SmallSort {
   }
 
  private:
-  static void insert(Packed* entries, int n, Order const order) {
-    for (int i = 1; i < n; ++i) {
-      Packed const entry = entries[i];
-      int j = i;
-      for (; j > 0 && order(entry.key(), entries[j - 1].key()); --j) entries[j] = entries[j - 1];
-      entries[j] = entry;
+  struct ByPackedKey {
+    Order order;
+
+    KOKKOS_FUNCTION bool operator()(Packed const& a, Packed const& b) const {
+      return order(a.key(), b.key());
     }
-  }
+  };
 
   // Not inlined, so that the counts are off the stack when `sort` recurses.
   [[gnu::noinline]] static void sort_two_digits(Packed* __restrict entries,

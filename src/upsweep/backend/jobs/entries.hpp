@@ -71,6 +71,29 @@ class SpareEntries {
   Scratch<std::byte, Exec> bytes_;
 };
 
+/// Compares entries by their keys.
+template <class Order>
+struct ByKey {
+  Order order;
+
+  template <class AnyEntry>
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(AnyEntry const& a, AnyEntry const& b) const {
+    return order(a.key, b.key);
+  }
+};
+
+/// Sorts `count` items, from `first` on, on one thread. `items` is a source and a sink.
+template <class Index, class Items, class Order>
+KOKKOS_FUNCTION void insertion_sort(Items const& items, Index first, Index count,
+                                    Order const& order) {
+  for (Index i = first + 1; i < first + count; ++i) {
+    auto const item = items(i);
+    Index j = i;
+    for (; j > first && order(item, items(j - 1)); --j) items(j, items(j - 1));
+    items(j, item);
+  }
+}
+
 /// A stable sort of `n > 1` entries, in place. A kernel has all its scratch before it writes.
 template <class K, class V, class O>
 struct SortJob {

@@ -50,26 +50,15 @@ void sort_kernel(Backend backend, Context<Exec>& context, Job const& job) {
   sort_by_passes(backend, context, job);
 }
 
-/// Sorts `count` entries, from `first` on, by insertion.
-template <class Arrays, class Order>
-KOKKOS_FUNCTION void insertion_sort(Arrays const& entries, int64_t first, int64_t count,
-                                    Order const& order) {
-  for (int64_t i = first + 1; i < first + count; ++i) {
-    auto const entry = entries(i);
-    int64_t j = i;
-    for (; j > first && order(entry.key, entries(j - 1).key); --j) entries(j, entries(j - 1));
-    entries(j, entry);
-  }
-}
-
 /// A thread takes `grain` entries. It merges pairs of runs of `width`; or, if that is 0, it sorts
 /// the first runs in place.
 template <class Job>
 struct MergeRuns {
   using Arrays = typename Job::Arrays;
+  using Order = typename Job::Order;
   static constexpr int64_t first_width = 8;
   int64_t n;
-  typename Job::Order order;
+  Order order;
   Arrays from, to;
   int64_t width, grain;
 
@@ -84,7 +73,7 @@ struct MergeRuns {
     int64_t const end = Kokkos::min(begin + grain, n);
     if (width == 0) {
       for (int64_t i = begin; i < end; i += first_width) {
-        insertion_sort(from, i, Kokkos::min(end - i, +first_width), order);
+        insertion_sort(from, i, Kokkos::min(end - i, +first_width), ByKey<Order>{order});
       }
       return;
     }
