@@ -8,7 +8,7 @@ set(oracle_files
     guarded.cpp
     trial.cpp)
 upsweep_test_program(test_contract ${oracle_files} allocation.cpp barriers.cpp concurrency.cpp
-                     large.cpp launches.cpp tools.cpp)
+                     host_space.cpp large.cpp launches.cpp tools.cpp)
 # The files share most of their instantiations, and there are many.
 set_target_properties(test_contract PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(test_contract PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -7,6 +7,7 @@
 #include <upsweep/backend/host/scan.hpp>
 #include <upsweep/backend/jobs/group.hpp>
 #include <upsweep/core/indexed.hpp>
+#include <upsweep/core/total.hpp>
 
 namespace Upsweep::Impl {
 

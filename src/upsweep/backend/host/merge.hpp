@@ -2,6 +2,7 @@
 
 #include <upsweep/backend/host/threads.hpp>
 #include <upsweep/backend/jobs/merge.hpp>
+#include <upsweep/core/scratch.hpp>
 
 namespace Upsweep::Impl {
 
