@@ -41,6 +41,21 @@ TEST(Sort, SizesAndDistributions) {
   }
 }
 
+// The host skips keys that are in order, and each thread looks at a part of them.
+TEST(Sort, OneDescentAtTheEdgeOfAThreadsPart) {
+  constexpr int n = 120001;
+  constexpr int most_parts = 12;  // a multiple of 1, 2, 3 and 4
+  for (int part = 0; part <= most_parts; ++part) {
+    for (int shift : {-1, 0, 1}) {
+      int const i = std::clamp((n - 1) / most_parts * part + shift, 1, n - 1);
+      SCOPED_TRACE(i);
+      auto keys = indices_below(n);
+      std::swap(keys[i - 1], keys[i]);
+      expect_sorted(keys, std::less<>());
+    }
+  }
+}
+
 TEST(Sort, WideAndNarrowKeys) {
   for (auto const& keys : distributions<std::uint64_t>(70001))
     expect_sorted(keys, std::greater<>(), descending);
