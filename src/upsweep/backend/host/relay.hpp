@@ -126,6 +126,12 @@ class Relay {
 template <class T, class Exec, class Op, class Make>
 void relay_workers(char const* label, Context<Exec>& context, int64_t tiles, Op const& op,
                    Make const& make) {
+  // The relay's scratch and atomics would be much of a small call's time.
+  if (tiles == 1) {
+    auto worker = make();
+    worker.start(0);
+    return worker.finish({}, no_tile);
+  }
   Relay<T, Exec> relay(context, tiles);
   run_workers(label, context.exec(), workers_for(context.exec(), tiles), [&] {
     auto worker = make();
