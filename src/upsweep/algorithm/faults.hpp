@@ -118,7 +118,7 @@ Finding require_valid([[maybe_unused]] Call const& call, [[maybe_unused]] Contex
                    FirstFault<Source>{findings, first.data()});
     int64_t const bad = await_item(context, Contiguous<int64_t const>{first.data()}, 0);
     ValueOf<In> const value = await_item(context, source, bad);
-    std::string const what = x.name() + " has " + text(value) + " at index " + text(bad);
+    std::string const what = text(x.name(), " has ", value, " at index ", bad);
     if (std::cmp_less(+value, 0)) call.fail(what, ", which is negative");
     if (std::cmp_greater(+value, constraint.highest)) {
       call.fail(what, ", but the highest allowed is ", constraint.highest);

@@ -16,24 +16,23 @@ struct Argument {
 
   [[gnu::cold, gnu::noinline]] std::string name() const {
     if constexpr (AnyView<T>) {
-      return text(role) + " \"" + value.label() + '"';
+      return text(role, " \"", value.label(), "\"");
     } else {
       return role;
     }
   }
 
   Footprint footprint() const {
+    Footprint bytes;  // in the outer scope, where g++ returns it without a copy
     if constexpr (AnyView<T>) {
-      Footprint bytes(value.data(), sizeof(ValueOf<T>));
+      bytes = Footprint(value.data(), sizeof(ValueOf<T>));
       if constexpr (T::rank() > 0) {
         for (int k = 0; k < int(T::rank()); ++k) {
           bytes.add_axis(T::rank() == 1 ? used : int64_t(value.extent(k)), value.stride(k));
         }
       }
-      return bytes;
-    } else {
-      return {};
     }
+    return bytes;
   }
 };
 
@@ -78,8 +77,9 @@ class Call {
   explicit Call(char const* function, [[maybe_unused]] Options const&... options)
       : function_(function), profiled_(Kokkos::Tools::profileLibraryLoaded()) {
     if (!profiled_) return;
-    std::string region = "Upsweep::" + text(function);
-    if constexpr (has<Label, Options...>) region += " [" + Impl::get<Label>(options...).name + ']';
+    std::string region = text("Upsweep::", function);
+    if constexpr (has<Label, Options...>)
+      region += text(" [", Impl::get<Label>(options...).name, "]");
     Kokkos::Profiling::pushRegion(region);
   }
 

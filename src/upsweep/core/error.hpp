@@ -15,21 +15,29 @@ class Error : public std::runtime_error {
 
 namespace Impl {
 
-// Cold, or optimising the messages would take much of a call's compile time.
-template <class Part>
-[[gnu::cold, gnu::noinline]] std::string text(Part const& part) {
-  if constexpr (std::is_arithmetic_v<Part>) {
-    return std::to_string(part);
-  } else {
-    return std::string(part);
-  }
+// Out of line and no template, or optimising the messages would take much of a call's compile time.
+[[gnu::cold, gnu::noinline]] inline std::string concatenate(
+    std::initializer_list<std::string_view> pieces) {
+  std::string whole;
+  for (std::string_view const piece : pieces) whole += piece;
+  return whole;
+}
+
+inline std::string_view piece_of(std::string_view words) { return words; }
+
+template <class Number>
+requires std::is_arithmetic_v<Number>
+[[gnu::cold, gnu::noinline]] std::string piece_of(Number number) { return std::to_string(number); }
+
+/// Strings and numbers, one after another.
+template <class... Parts>
+std::string text(Parts const&... parts) {
+  return concatenate({piece_of(parts)...});
 }
 
 template <class... Parts>
 [[noreturn, gnu::cold]] void fail(std::string_view function, Parts const&... parts) {
-  std::string message = "Upsweep::" + text(function) + ": ";
-  ((message += text(parts)), ...);
-  throw Error(message);
+  throw Error(text("Upsweep::", function, ": ", parts...));
 }
 
 }  // namespace Impl

@@ -29,9 +29,22 @@ class Footprint {
   bool repeats_an_item() const { return item_bytes_ > 0 && rank_ > 0 && axes_[0].step == 0; }
 
   // NOLINTNEXTLINE(misc-no-recursion): each level drops an axis
-  friend bool overlap(Footprint a, Footprint b) {
+  friend bool overlap(Footprint const& a, Footprint const& b) {
     if (a.item_bytes_ == 0 || b.item_bytes_ == 0) return false;
-    if (a.end() <= b.begin_ || b.end() <= a.begin_) return false;
+    return a.end() > b.begin_ && b.end() > a.begin_ && slices_overlap(a, b);
+  }
+
+ private:
+  struct Axis {
+    int64_t extent;
+    int64_t step;  // in bytes
+  };
+
+  // For footprints whose spans meet. Cold, or the compiler would spend long on unrolling it.
+  // NOLINTNEXTLINE(misc-no-recursion)
+  [[gnu::cold, gnu::noinline]] static bool slices_overlap(Footprint const& x, Footprint const& y) {
+    Footprint a = x;
+    Footprint b = y;
     if (a.outer_step() < b.outer_step()) std::swap(a, b);
     if (a.outer_step() == 0) return true;
 
@@ -50,12 +63,6 @@ class Footprint {
     }
     return false;
   }
-
- private:
-  struct Axis {
-    int64_t extent;
-    int64_t step;  // in bytes
-  };
 
   int64_t outer_step() const { return rank_ > 0 ? axes_[rank_ - 1].step : 0; }
 

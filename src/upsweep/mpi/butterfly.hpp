@@ -60,7 +60,7 @@ class Butterfly {
     int const faulty = header_.verdict.faulty;
     if (faulty == Verdict::nobody) return;
     comm_.broadcast(fault_, faulty);
-    throw Error(fault_ + " (on rank " + text(faulty) + ')');
+    throw Error(text(fault_, " (on rank ", faulty, ")"));
   }
 
   /// The same, for the first exchange of a call.

@@ -28,7 +28,7 @@ struct Verdict {
 
   void require_same_terms(Call const& call) const {
     if (dissenter.rank == nobody) return;
-    std::string const ranks = "rank " + text(first.rank) + " and rank " + text(dissenter.rank);
+    std::string const ranks = text("rank ", first.rank, " and rank ", dissenter.rank);
     if (first.terms.function != dissenter.terms.function) {
       call.fail(ranks, " are making different calls");
     }

@@ -32,6 +32,12 @@ int workers_for(Exec const& exec, int64_t tiles) {
   return int(Kokkos::min<int64_t>(exec.concurrency(), tiles));
 }
 
+/// No kernel is in flight, so the caller writes the value itself.
+template <HostThreads Exec, class Target, class T>
+void deliver(Exec const&, Target const& target, T const& value) {
+  target(value);
+}
+
 // With the type erased, Kokkos's dispatch is compiled once, not once for each kernel.
 struct ErasedWork {
   void const* work;
