@@ -1,5 +1,19 @@
 # What the project's own tests, benchmarks and examples share.
 
+# Behind a launcher such as ccache, kokkos_launch_compiler does not turn to Kokkos's compiler. And
+# since nvcc preprocesses only for the device, ccache could overlook a change to host code.
+get_property(compile_rule GLOBAL PROPERTY RULE_LAUNCH_COMPILE)
+if(compile_rule MATCHES kokkos_launch_compiler OR Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA)
+  set(CMAKE_CXX_COMPILER_LAUNCHER "")
+endif()
+
+# ccache knows a unity file by its preprocessed text, which these keep the same in every checkout.
+# Tools that read the compile commands are Clang's, and would reject the second.
+if(CMAKE_CXX_COMPILER_LAUNCHER AND CMAKE_CXX_COMPILER_ID STREQUAL GNU
+   AND NOT CMAKE_EXPORT_COMPILE_COMMANDS)
+  add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/= -fno-canonical-system-headers)
+endif()
+
 function(upsweep_configure target)
   target_link_libraries(${target} PRIVATE Upsweep::Upsweep)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow)

@@ -5,6 +5,10 @@ cd "$root"
 
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+# A clone in another folder shares ccache's results. A machine with another processor must not, but
+# ccache does not look at what -march=native means.
+CCACHE_NAMESPACE=upsweep-$(sed -n '/^\(flags\|Features\)/{p;q}' /proc/cpuinfo | cksum | tr -d ' ')
+export CCACHE_NAMESPACE CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
 
 on_debian() { grep -qsx 'ID=debian' /etc/os-release; }
 
@@ -49,7 +53,7 @@ find_kokkos() {
 
 # configure FOLDER [CMake arguments]: sets up a build for this processor, with MPI.
 configure() {
-  local folder=$1 packages=(g++ cmake make)
+  local folder=$1 packages=(g++ cmake make ccache)
   shift
   command -v mpicxx >/dev/null || packages+=(libopenmpi-dev openmpi-bin)
   install_packages "${packages[@]}"
@@ -57,6 +61,7 @@ configure() {
   # CMake would keep the Kokkos that it found first.
   [[ $(cat "$folder/kokkos" 2>/dev/null) == "${Kokkos_ROOT:-}" ]] || rm -rf "$folder"
   cmake -S . -B "$folder" --log-level=WARNING -DUpsweep_ENABLE_MPI=ON \
+    -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache)" \
     -DCMAKE_CXX_FLAGS="${CXXFLAGS:--march=native}" "$@"
   echo "${Kokkos_ROOT:-}" >"$folder/kokkos"
 }
