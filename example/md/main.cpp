@@ -12,6 +12,9 @@
 namespace Md {
 namespace {
 
+/// However rare the reports are, a run that has blown up stops within so many steps.
+constexpr int check_every = 20;
+
 /// Only rank 0 writes, so it tells the others.
 void require_written(Process const& process, std::ofstream& dump, std::string const& path) {
   int good = process.rank != 0 || dump.flush() ? 1 : 0;
@@ -43,7 +46,10 @@ void run(Process const& process, Settings const& settings) {
   Simulation simulation(process, settings, make_crystal(process, settings));
   for (;; simulation.advance()) {
     bool const is_last = simulation.step == settings.steps;
-    if (!is_last && simulation.step % settings.report_every != 0) continue;
+    if (!is_last && simulation.step % settings.report_every != 0) {
+      if (simulation.step % check_every == 0) simulation.thermo();
+      continue;
+    }
     report(simulation);
     if (!settings.dump.empty()) {
       simulation.timers.time("dump", [&] {

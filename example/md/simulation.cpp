@@ -1,5 +1,7 @@
 #include "simulation.hpp"
 
+#include <algorithm>
+
 namespace Md {
 
 /// Accelerates the atoms for the time `kick`, and then moves them for the time `drift`.
@@ -12,17 +14,30 @@ static void kick_and_drift(Atoms const& atoms, Vector<Vec3> const& force, double
       });
 }
 
+/// How far the energy of an atom may be from its start in a run that is merely inaccurate.
+static double tolerated_drift(Thermo const& start, Thermo const& now, double cutoff) {
+  // The total may be near zero, so its parts set the scale. A cold, thin gas has neither, and gets
+  // the depth of the potential.
+  double const kinetic = start.total_energy - start.pair_energy;
+  double const scale = kinetic + std::abs(start.pair_energy) + 1;
+  // The potential is not shifted, so each pair that crosses the cutoff changes the energy.
+  double const jump = 4 * std::abs(std::pow(cutoff, -12) - std::pow(cutoff, -6));
+  return scale + jump * double(std::max(start.pairs, now.pairs)) / double(start.atoms);
+}
+
 Simulation::Simulation(Process const& on, Settings const& given, Atoms start)
     : process(on),
       settings(given),
       domain(on, given),
       atoms(std::move(start)),
-      atoms_at_start(count_atoms(on, atoms)),
       cells(Grid(domain, given)),
       ghosts(domain, cells.grid) {
+  int64_t const given_atoms = count_atoms(process, atoms);
   redistribute();
   find_neighbours();
   timers.time("forces", [&] { forces.compute(atoms, neighbours.rows, settings.cutoff); });
+  at_start = measure(process, domain, atoms, neighbours.rows, forces);
+  at_start.atoms = given_atoms;
 }
 
 void Simulation::advance() {
@@ -56,7 +71,11 @@ Thermo Simulation::thermo() {
   Thermo now{};
   timers.time("thermodynamics",
               [&] { now = measure(process, domain, atoms, neighbours.rows, forces); });
-  if (now.atoms == atoms_at_start && std::isfinite(now.total_energy)) return now;
+  // A NaN fails the comparison too.
+  double const drift = std::abs(now.total_energy - at_start.total_energy);
+  if (now.atoms == at_start.atoms && drift <= tolerated_drift(at_start, now, settings.cutoff)) {
+    return now;
+  }
   throw BadSettings("the run has blown up by step " + std::to_string(step) + ": lower --timestep");
 }
 

@@ -21,14 +21,15 @@ struct Simulation {
 
   void find_neighbours();
 
-  /// Throws if the run has blown up.
+  /// Throws if the run has blown up: it has lost atoms, or its energy is far from that at the
+  /// start.
   Thermo thermo();
 
   Process process;
   Settings settings;
   Domain domain;
   Atoms atoms;
-  int64_t atoms_at_start;
+  Thermo at_start{};
   int step = 0;
 
   Migration migration;

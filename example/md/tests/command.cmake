@@ -34,3 +34,18 @@ expect_one_line("'--colour' is not an option" --colour)
 expect_one_line("fewer than two atoms" --cells 3 --droplet 0.1)
 expect_one_line("cannot write" --dump melt.dump/inside)
 expect_one_line("blown up" --cells 3 --temperature 1e6 --timestep 1 --steps 200)
+# The energy is huge but finite, and no rebuild has yet lost an atom.
+expect_one_line("blown up by step 19" --cells 4 --timestep 0.05 --steps 19)
+expect_one_line("blown up by step 20" --cells 4 --timestep 0.05 --steps 1000 --report-every 1000
+                --rebuild-every 1000)
+
+function(expect_sane)
+  expect(0 "\n +60 .*Phase" "^$" --cells 3 --steps 60 ${ARGN})
+endfunction()
+
+expect_sane(--temperature 0)
+expect_sane(--temperature 0 --density 0.001)
+expect_sane(--temperature 4.52) # the total energy is near zero
+expect_sane(--density 0.05)
+expect_sane(--droplet 1.3)
+expect_sane(--cutoff 0.8 --timestep 0.001 --temperature 20 --rebuild-every 5)
