@@ -9,7 +9,7 @@
 namespace Upsweep::Impl {
 
 /// Blocks for each multiprocessor. It keeps the rare paths from setting the count of registers.
-inline constexpr int binned_blocks = 4;
+inline constexpr int binned_blocks = min_blocks<4>;
 
 // A cast would flush subnormal floats to zero under `--use_fast_math`.
 __device__ inline double widened(double x) { return x; }

@@ -4,6 +4,17 @@
 
 namespace Upsweep::Impl {
 
+/// Every minimum of blocks in `__launch_bounds__` goes through this. A minimum limits a kernel's
+/// registers. With relocatable device code, what the kernel calls is compiled without that limit,
+/// and a callee that needs more does not link. One block leaves a thread all that it can have.
+#if defined(__CUDACC_RDC__) || defined(__CLANG_RDC__)
+template <int Blocks>
+inline constexpr int min_blocks = 1;
+#else
+template <int Blocks>
+inline constexpr int min_blocks = Blocks;
+#endif
+
 /// Measured on the H100 and H200. Tiles stay under the 48 kB of shared memory that every GPU has.
 struct CudaTuning {
   static constexpr int threads = 256;
@@ -13,9 +24,9 @@ struct CudaTuning {
   /// For values and keys together, and the blocks that then share a multiprocessor.
   static constexpr int keyed_bytes_per_thread = 168;
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900 && __CUDA_ARCH__ < 1100
-  static constexpr int keyed_blocks = 5;
+  static constexpr int keyed_blocks = min_blocks<5>;
 #else
-  static constexpr int keyed_blocks = 2;
+  static constexpr int keyed_blocks = min_blocks<2>;
 #endif
   /// Larger items take the portable kernels.
   static constexpr std::size_t max_item_bytes = 128;
@@ -33,7 +44,7 @@ struct CudaTuning {
   static constexpr int expand_min_warps = 4096;
   /// A block of a radix pass takes so many items, and so many blocks share a multiprocessor.
   static constexpr int digit_chunk_items = 16384;
-  static constexpr int digit_blocks = 3;
+  static constexpr int digit_blocks = min_blocks<3>;
   /// Of keys wider than 4 bytes, for each thread of a merge.
   static constexpr int merge_bytes = 80;
   static constexpr int merge_batch = 5;
