@@ -17,6 +17,14 @@ __host__ __device__ constexpr int largest_divisor(int n, int most) {
   return most > 1 ? most : 1;
 }
 
+/// Does what `__stcs` does, which Clang lacks.
+__device__ __forceinline__ void store_streaming(uint4* to, uint4 pack) {
+  asm("st.global.cs.v4.u32 [%0], {%1,%2,%3,%4};"
+      :
+      : "l"(to), "r"(pack.x), "r"(pack.y), "r"(pack.z), "r"(pack.w)
+      : "memory");
+}
+
 template <class T, int Whole>
 class Stretch {
   static constexpr int rounds = Whole / warp_size;
@@ -45,7 +53,8 @@ class Stretch {
       if (moves_in_packs(to, count) && moves_in_packs(from, count)) {
         // Streaming, so that the output does not evict the prefetched input.
         for_own_packs([&](int p) {
-          __stcs(reinterpret_cast<uint4*>(to) + p, reinterpret_cast<uint4 const*>(from)[p]);
+          store_streaming(reinterpret_cast<uint4*>(to) + p,
+                          reinterpret_cast<uint4 const*>(from)[p]);
         });
         return;
       }
@@ -91,11 +100,11 @@ class Stretch {
   __device__ static void load_batch(In const& in, int64_t first, T* to, int i, int count,
                                     std::integer_sequence<int, K...>) {
     if (i - lane_index() + int(sizeof...(K)) * warp_size <= count) {
-      T const batch[] = {in(first + i + K * warp_size)...};
-      ((to[i + K * warp_size] = batch[K]), ...);
+      T const items[] = {in(first + i + K * warp_size)...};
+      ((to[i + K * warp_size] = items[K]), ...);
     } else {
-      T const batch[] = {in(first + min(i + K * warp_size, count - 1))...};
-      ((to[i + K * warp_size] = batch[K]), ...);
+      T const items[] = {in(first + min(i + K * warp_size, count - 1))...};
+      ((to[i + K * warp_size] = items[K]), ...);
     }
   }
 
@@ -108,7 +117,9 @@ class Stretch {
       });
     } else if constexpr (alignof(T) >= 4) {
       using Word = std::conditional_t<alignof(T) == 4, int, long long>;
+#ifdef __NVCC__  // Clang cannot unroll this loop, and would warn.
 #pragma unroll 4
+#endif
       for (int i = lane_index(); i < count * int(sizeof(T) / sizeof(Word)); i += warp_size) {
         __pipeline_memcpy_async(reinterpret_cast<Word*>(to) + i,
                                 reinterpret_cast<Word const*>(from) + i, sizeof(Word));
