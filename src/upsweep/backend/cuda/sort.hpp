@@ -32,21 +32,27 @@ void sort_kernel(CudaBackend backend, Context<Kokkos::Cuda>& context, Job const&
   cub::DoubleBuffer keys(reinterpret_cast<CubKey*>(job.entries.keys.data),
                          reinterpret_cast<CubKey*>(spare.arrays().keys.data));
   Bits const bits = job.order.bits;
-  run_cub("Upsweep::cuda::radix sort", context, [&](void* scratch, auto& bytes, auto stream) {
-    if constexpr (Job::Arrays::has_values) {
-      cub::DoubleBuffer values(opaque(job.entries.values), opaque(spare.arrays().values));
+  char const* const label = "Upsweep::cuda::radix sort";
+  // Inside a generic lambda, CUDA 12.2 would compile parts of the branch that is not taken.
+  if constexpr (Job::Arrays::has_values) {
+    cub::DoubleBuffer values(opaque(job.entries.values), opaque(spare.arrays().values));
+    run_cub(label, context, [&](void* scratch, auto& bytes, auto stream) {
       if constexpr (Job::Order::descends) {
         return Cub::SortPairsDescending(scratch, bytes, keys, values, n, bits.begin, bits.end,
                                         stream);
       } else {
         return Cub::SortPairs(scratch, bytes, keys, values, n, bits.begin, bits.end, stream);
       }
-    } else if constexpr (Job::Order::descends) {
-      return Cub::SortKeysDescending(scratch, bytes, keys, n, bits.begin, bits.end, stream);
-    } else {
-      return Cub::SortKeys(scratch, bytes, keys, n, bits.begin, bits.end, stream);
-    }
-  });
+    });
+  } else {
+    run_cub(label, context, [&](void* scratch, auto& bytes, auto stream) {
+      if constexpr (Job::Order::descends) {
+        return Cub::SortKeysDescending(scratch, bytes, keys, n, bits.begin, bits.end, stream);
+      } else {
+        return Cub::SortKeys(scratch, bytes, keys, n, bits.begin, bits.end, stream);
+      }
+    });
+  }
   if (keys.selector != 0) copy_back(backend, context, job, spare.arrays());
 }
 

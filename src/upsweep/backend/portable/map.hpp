@@ -6,6 +6,12 @@
 
 namespace Upsweep::Impl {
 
+/// Written out inside `MapJob`, this test would hold for every source in CUDA 12.2.
+template <class In>
+concept HasEdge = requires(In const& in) {
+  in.edge();
+};
+
 /// Writes `in(i)` to `out(i)` for each `i` from `begin` up to `end`. If `edge` is an index, which
 /// is next to that range, it gets `in.edge()`.
 template <class In, class Out>
@@ -17,7 +23,7 @@ struct MapJob {
   int64_t edge = -1;
 
   KOKKOS_FUNCTION void write_edge() const {
-    if constexpr (requires { in.edge(); }) out(edge, in.edge());
+    if constexpr (HasEdge<In>) out(edge, in.edge());
   }
 };
 

@@ -37,7 +37,7 @@ class Upsweep(CMakePackage, CudaPackage, ROCmPackage):
         depends_on(f"kokkos cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
     for arch in ROCmPackage.amdgpu_targets:
         depends_on(f"kokkos amdgpu_target={arch}", when=f"+rocm amdgpu_target={arch}")
-    depends_on("cuda@12.9:", when="+cuda")  # the first with CUB 2.8
+    depends_on("cuda@12.2:", when="+cuda")
     # Kokkos's recipe would accept GCC without nvcc_wrapper, and then fail to build.
     depends_on("kokkos+wrapper", when="+cuda %gcc")
     requires("^kokkos+cuda_lambda", when="+cuda ^kokkos@:4")
