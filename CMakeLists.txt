@@ -16,10 +16,11 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
+include(cmake/UpsweepLanguage.cmake)
 
 add_library(Upsweep INTERFACE)
 add_library(Upsweep::Upsweep ALIAS Upsweep)
-target_compile_features(Upsweep INTERFACE cxx_std_20)
+target_compile_features(Upsweep INTERFACE cxx_std_20 $<BUILD_INTERFACE:${Upsweep_COMPILE_FEATURE}>)
 target_include_directories(Upsweep INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(Upsweep INTERFACE Kokkos::kokkos $<$<BOOL:${Upsweep_ENABLE_MPI}>:MPI::MPI_CXX>

@@ -10,7 +10,8 @@ write_basic_package_version_file(UpsweepConfigVersion.cmake COMPATIBILITY AnyNew
 install(TARGETS Upsweep EXPORT UpsweepTargets)
 install(EXPORT UpsweepTargets NAMESPACE Upsweep:: DESTINATION ${package_dir})
 install(FILES ${PROJECT_BINARY_DIR}/UpsweepConfig.cmake
-              ${PROJECT_BINARY_DIR}/UpsweepConfigVersion.cmake DESTINATION ${package_dir})
+              ${PROJECT_BINARY_DIR}/UpsweepConfigVersion.cmake cmake/UpsweepLanguage.cmake
+        DESTINATION ${package_dir})
 install(DIRECTORY src/ TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 

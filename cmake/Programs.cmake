@@ -14,14 +14,36 @@ if(CMAKE_CXX_COMPILER_LAUNCHER AND CMAKE_CXX_COMPILER_ID STREQUAL GNU
   add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/= -fno-canonical-system-headers)
 endif()
 
-function(upsweep_configure target)
+if(NOT Upsweep_COMPILE_LANGUAGE STREQUAL CXX
+   AND (Upsweep_ENABLE_TESTS OR Upsweep_ENABLE_EXAMPLES OR Upsweep_ENABLE_BENCHMARKS))
+  # Kokkos leaves these to CMake. A project that builds its own Kokkos has set them.
+  if(Kokkos_${Upsweep_COMPILE_LANGUAGE}_ARCHITECTURES)
+    set(CMAKE_${Upsweep_COMPILE_LANGUAGE}_ARCHITECTURES
+        ${Kokkos_${Upsweep_COMPILE_LANGUAGE}_ARCHITECTURES})
+  endif()
+  set(CMAKE_CUDA_SEPARABLE_COMPILATION ${Kokkos_ENABLE_CUDA_RELOCATABLE_DEVICE_CODE})
+  enable_language(${Upsweep_COMPILE_LANGUAGE})
+endif()
+
+# Links Upsweep, and compiles the sources that the target has so far in Kokkos's language.
+function(upsweep_link target)
   target_link_libraries(${target} PRIVATE Upsweep::Upsweep)
+  get_target_property(sources ${target} SOURCES)
+  set_source_files_properties(${sources} PROPERTIES LANGUAGE ${Upsweep_COMPILE_LANGUAGE})
+endfunction()
+
+function(upsweep_configure target)
+  upsweep_link(${target})
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow)
   if(Upsweep_ENABLE_WERROR AND Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA)
     # Otherwise a call from a kernel to a host function is only a warning.
     target_compile_options(${target} PRIVATE "SHELL:-Werror all-warnings")
   elseif(Upsweep_ENABLE_WERROR)
     target_compile_options(${target} PRIVATE -Werror)
+  endif()
+  if(Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL Clang)
+    # CUB asks for loops to be unrolled that Clang cannot unroll.
+    target_compile_options(${target} PRIVATE -Wno-pass-failed)
   endif()
 endfunction()
 

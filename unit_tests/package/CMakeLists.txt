@@ -3,6 +3,10 @@
 cmake_minimum_required(VERSION 3.22)
 project(User LANGUAGES CXX)
 
+# Upsweep's target must raise these.
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CUDA_STANDARD 17)
+
 if(UPSWEEP_SOURCE)
   add_subdirectory(${UPSWEEP_SOURCE} upsweep)
 elseif(UPSWEEP_GIT)
@@ -12,6 +16,14 @@ elseif(UPSWEEP_GIT)
 else()
   find_package(Upsweep 0.1 REQUIRED)
 endif()
+
+# A Kokkos with Kokkos_ENABLE_COMPILE_AS_CMAKE_LANGUAGE asks this of all its users.
+find_package(Kokkos REQUIRED)
+set(language ${Kokkos_COMPILE_LANGUAGE})
+set(CMAKE_${language}_ARCHITECTURES ${Kokkos_${language}_ARCHITECTURES})
+set(CMAKE_CUDA_SEPARABLE_COMPILATION ${Kokkos_ENABLE_CUDA_RELOCATABLE_DEVICE_CODE})
+enable_language(${language})
+set_source_files_properties(user.cpp PROPERTIES LANGUAGE ${language})
 
 add_executable(user user.cpp)
 target_link_libraries(user PRIVATE Upsweep::Upsweep)

@@ -1,7 +1,7 @@
 # The dependencies of this build, for the builds that the test starts.
 set(settings "")
-foreach(name CMAKE_CXX_COMPILER Kokkos_DIR KokkosKernels_DIR MPI_CXX_COMPILER MPIEXEC_EXECUTABLE
-             Upsweep_ENABLE_MPI Upsweep_ENABLE_KOKKOSKERNELS)
+foreach(name CMAKE_CXX_COMPILER CMAKE_CUDA_COMPILER Kokkos_DIR KokkosKernels_DIR MPI_CXX_COMPILER
+             MPIEXEC_EXECUTABLE Upsweep_ENABLE_MPI Upsweep_ENABLE_KOKKOSKERNELS)
   if(DEFINED ${name})
     string(APPEND settings "set(${name} \"${${name}}\" CACHE STRING \"\")\n")
   endif()
