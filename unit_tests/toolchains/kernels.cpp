@@ -57,6 +57,13 @@ void sorts(Workspace const& ws, Ints const& a, Ints const& b, Ints const& out,
   Upsweep::group_by_key(ws, Upsweep::generate(a.size(), row_of), 1000);
 }
 
+/// A CUDA compiler also has to parse the host's vector code.
+void host_scan(Kokkos::View<float*, Kokkos::HostSpace> const& items,
+               Kokkos::View<int*, Kokkos::HostSpace> const& offsets) {
+  Upsweep::inclusive_scan(Kokkos::DefaultHostExecutionSpace(), items, items, Upsweep::Min{},
+                          Upsweep::by_offsets(offsets));
+}
+
 void team_scan(Ints const& items) {
   using Policy = Kokkos::TeamPolicy<>;
   Kokkos::parallel_for(
