@@ -48,7 +48,7 @@ bool run() {
   Buffer buffer(ws, teams, particles_per_team);  // a guess, which is too small
   for (;;) {
     deposit(buffer);
-    Upsweep::Needed const needed = grid.flush(ws, buffer, rules);
+    Upsweep::Needed const needed = grid.flush(ws, buffer, rules, Upsweep::what_fits);
     if (needed.fits) break;
     buffer.reset(ws, needed.rows, needed.items);
   }

@@ -5,6 +5,15 @@ upsweep_configure(upsweep_test_main)
 target_link_libraries(upsweep_test_main PUBLIC GTest::gtest)
 target_include_directories(upsweep_test_main PUBLIC .)
 
+# Lets a test make any one allocation fail.
+add_library(upsweep_shortage OBJECT support/shortage.cpp)
+upsweep_configure(upsweep_shortage)
+target_include_directories(upsweep_shortage PUBLIC .)
+if(Kokkos_ENABLE_CUDA)
+  target_link_options(upsweep_shortage INTERFACE
+                      -Wl,--wrap=cudaMalloc,--wrap=cudaMallocAsync,--wrap=cudaDeviceGetAttribute)
+endif()
+
 function(upsweep_test_program name)
   add_executable(${name} ${ARGN})
   upsweep_configure(${name})
@@ -31,18 +40,33 @@ upsweep_test_topic(
   algorithm/scan_workspace.cpp)
 upsweep_test_topic(segmented algorithm/segmented_shapes.cpp algorithm/segmented_contract.cpp)
 upsweep_test_topic(along algorithm/along.cpp)
+upsweep_test_topic(steady_sums algorithm/steady_sums.cpp)
 upsweep_test_topic(select algorithm/select.cpp algorithm/runs.cpp)
 upsweep_test_topic(sort algorithm/sort.cpp algorithm/merge.cpp algorithm/gather.cpp)
 upsweep_test_topic(one_to_many container/group_by_key.cpp container/one_to_many.cpp
-                   container/build_rows.cpp)
+                   container/build_rows.cpp container/row_faults.cpp)
 upsweep_test_topic(reproducible algorithm/reproducible.cpp)
 upsweep_test_topic(sparse_map container/sparse_map.cpp container/map_buffers.cpp)
+upsweep_test_program(test_faults algorithm/faults.cpp)
+upsweep_add_test(NAME faults THREADS 3 COMMAND test_faults)
+
+# The same tests in standard C++, and with the flags that many applications use.
+foreach(dialect strict gnu_fast_math)
+  upsweep_test_program(test_items_${dialect} core/numbers.cpp core/plain_items.cpp)
+  target_compile_options(test_items_${dialect} PRIVATE $<$<CONFIG:Release>:-O2>)
+  upsweep_add_test(NAME items_${dialect} THREADS 3 COMMAND test_items_${dialect})
+endforeach()
+set_target_properties(test_items_gnu_fast_math PROPERTIES CXX_EXTENSIONS ON EXPORT_COMPILE_COMMANDS OFF)
+target_compile_options(test_items_gnu_fast_math PRIVATE -ffast-math)
+target_link_options(test_items_gnu_fast_math PRIVATE -ffast-math)
+
 if(Upsweep_ENABLE_KOKKOSKERNELS)
   upsweep_test_topic(sparse sparse/assemble.cpp sparse/graph.cpp)
 endif()
 add_subdirectory(contract)
 add_subdirectory(team)
 add_subdirectory(docs)
+add_subdirectory(toolchains)
 
 if(Upsweep_ENABLE_MPI)
   add_subdirectory(mpi)

@@ -19,7 +19,8 @@ void Migration::run(Process const& process, Domain const& domain, Atoms& atoms) 
         if (fillers(k) >= 0) atoms.set(leavers(k), atoms.get(fillers(k)));
       });
 
-  auto const plan = Upsweep::plan_migration(process.ranks, destinations);
+  // An atom has no owner only in a run that has blown up. The next report misses it, and says so.
+  auto const plan = Upsweep::plan_migration(process.ranks, destinations, Upsweep::drop_negative);
   int64_t const staying = atoms.owned - leaving;
   atoms.resize(staying + plan.size());
   auto const append = KOKKOS_LAMBDA(int64_t k, Atom const& atom) { atoms.set(staying + k, atom); };

@@ -48,6 +48,45 @@ TEST(Gather, SomeRowsIntoAnotherLayout) {
       throws([&] { gather(Exec(), in, filled(4, 0), out); }, {"\"out\" has a length of 3"}));
 }
 
+template <class Layout>
+using Tensors = Kokkos::View<int** [3][2], Layout, Exec::memory_space>;
+
+/// Item `k` of row `r`, in the order of a row-major View, is `100 * r + k`.
+template <class Layout>
+Tensors<Layout> numbered_tensors(int rows) {
+  Tensors<Layout> const view("tensors", rows, 4);
+  Kokkos::parallel_for(
+      rows * 24,
+      KOKKOS_LAMBDA(int i) { view(i / 24, i / 6 % 4, i / 2 % 3, i % 2) = i / 24 * 100 + i % 24; });
+  return view;
+}
+
+TEST(Gather, RowsOfAnyRank) {
+  constexpr int rows = 300;
+  auto const keys = random_items(rows, 0, 99);
+  auto const order = to_device(stable_order(keys));
+  std::vector<int> expected;
+  for (int r : stable_order(keys)) {
+    for (int k = 0; k < 24; ++k) expected.push_back(100 * r + k);
+  }
+  auto const left = numbered_tensors<Kokkos::LayoutLeft>(rows);
+  auto const right = numbered_tensors<Kokkos::LayoutRight>(rows);
+  auto const before = to_host(right);
+  gather(Exec(), left, order, right);
+  EXPECT_TRUE(holds(right, expected));
+  scatter(Exec(), right, order, right);
+  EXPECT_TRUE(holds(right, before));
+
+  sort_by_key(Exec(), to_device(keys), left);
+  gather(Exec(), left, to_device(indices_below(rows)), right);
+  EXPECT_TRUE(holds(right, expected));
+
+  auto const narrow =
+      Kokkos::subview(right, Kokkos::ALL, Kokkos::ALL, std::pair(0, 2), Kokkos::ALL);
+  EXPECT_TRUE(throws([&] { gather(Exec(), left, order, narrow); }, {"extent 3 on axis 2"}));
+  EXPECT_TRUE(throws([&] { sort_by_key(Exec(), filled(rows + 1, 0), left); }, {"has 300 rows"}));
+}
+
 TEST(Gather, BadIndicesAreNamed) {
   auto const in = filled(3, 1.);
   auto const out = filled(4, 7.);

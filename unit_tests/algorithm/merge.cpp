@@ -47,7 +47,7 @@ TEST(Merge, FollowsTheOrderOfSort) {
 TEST(Merge, UnsortedKeysStayInBounds) {
   auto const out = filled(300001, -1);
   merge(Exec(), to_device(random_items(100000, 0, 99)), to_device(random_items(200000, 0, 99, 2)),
-        out);
+        out, unchecked);
   auto const merged = to_host(out);
   EXPECT_TRUE(
       std::all_of(merged.begin(), merged.end() - 1, [](int x) { return x >= 0 && x < 100; }));

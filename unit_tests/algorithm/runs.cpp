@@ -33,10 +33,11 @@ void expect_runs(Offsets const& runs, int64_t room, Options const&... options) {
   auto const folds = filled(count + 1, Affine{});
   auto const part = [&](auto const& v) { return slice(v, 0, room); };
   auto const same_tens = equal(SameTens{});
-  EXPECT_EQ(unique(ws, in, part(out[0]), same_tens, options...), count);
-  EXPECT_EQ(run_length_encode(ws, in, part(out[1]), part(out[2]), same_tens, options...), count);
+  EXPECT_EQ(unique(ws, in, part(out[0]), same_tens, options..., what_fits), count);
+  EXPECT_EQ(run_length_encode(ws, in, part(out[1]), part(out[2]), same_tens, options..., what_fits),
+            count);
   EXPECT_EQ(reduce_by_key(ws, in, to_device(maps), part(out[3]), part(folds), same_tens,
-                          op(Compose{}), options...),
+                          op(Compose{}), options..., what_fits),
             count);
   for (int k : {0, 1, 3}) EXPECT_TRUE(holds(out[k], names)) << k;
   EXPECT_TRUE(holds(out[2], lengths));

@@ -88,7 +88,7 @@ TEST(Sizes, OperatorsSeeOnlyRealItemsAndSinksRunOnce) {
 
 TEST(Sizes, ItemsOfOneAndTwoBytes) {
   using Byte = std::uint8_t;
-  EXPECT_EQ(reduce(Exec(), filled<Byte>(100003, 1)), 163);
+  EXPECT_EQ(reduce(Exec(), filled<Byte>(100003, 1)), 100003);
   expect_scans(Exec(), random_items<Byte>(300007, 0, 255), std::plus<Byte>(), Byte(0));
   expect_scans(Exec(), random_items<short>(200003, -999, 999), std::plus<short>(), short(0));
 }

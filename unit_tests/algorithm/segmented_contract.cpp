@@ -92,7 +92,8 @@ TEST(Groups, OffsetsToParentsAndBack) {
     EXPECT_TRUE(holds(again, offsets));
   }
   auto const parents = filled(6, 9);
-  EXPECT_EQ(offsets_to_parents(Exec(), to_device<int>({2, 3, 3, 7}), slice(parents, 0, 5)), 7);
+  EXPECT_EQ(
+      offsets_to_parents(Exec(), to_device<int>({2, 3, 3, 7}), slice(parents, 0, 5), what_fits), 7);
   EXPECT_TRUE(holds(parents, {9, 9, 0, 2, 2, 9}));
 }
 

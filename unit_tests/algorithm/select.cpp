@@ -52,9 +52,10 @@ void expect_selections(std::vector<int> const& items, int limit, Options const&.
       return padded({all.begin(), all.begin() + std::min(room, count)}, n);
     };
     auto const out = filled(n, -7);
-    EXPECT_EQ(select(ws, in, slice(out, 0, room), Below{limit}, options...), count);
+    EXPECT_EQ(select(ws, in, slice(out, 0, room), Below{limit}, options..., what_fits), count);
     EXPECT_TRUE(holds(out, fitting(kept)));
-    EXPECT_EQ(select_indices(ws, n, slice(out, 0, room), BelowAt{in.data(), limit}, options...),
+    EXPECT_EQ(select_indices(ws, n, slice(out, 0, room), BelowAt{in.data(), limit}, options...,
+                             what_fits),
               count);
     EXPECT_TRUE(holds(out, fitting(indices)));
   }
@@ -190,9 +191,9 @@ TEST(Backfill, HolesTakeSurvivorsFromTheEnd) {
       auto const holes = filled(n, -7);
       auto const movers = filled(n, -7);
       fillers.resize(count * 2 / 3);
-      EXPECT_EQ(
-          backfill(Exec(), n, holes, slice(movers, 0, count * 2 / 3), BelowAt{in.data(), limit}),
-          count);
+      EXPECT_EQ(backfill(Exec(), n, holes, slice(movers, 0, count * 2 / 3),
+                         BelowAt{in.data(), limit}, what_fits),
+                count);
       EXPECT_TRUE(holds(holes, padded(leavers, n)));
       EXPECT_TRUE(holds(movers, padded(fillers, n)));
     }
@@ -214,9 +215,10 @@ TEST(Missing, CompactIndexAtEveryEdge) {
       }
       Vector<int> const out[] = {filled(n, -7), filled(n, -7), filled(n, -7), filled(n, -7)};
       auto const count = int64_t(carry.size());
-      EXPECT_EQ(compact_index(Exec(), to_device(index), to_device(parents), out[0], out[1], out[2]),
+      EXPECT_EQ(compact_index(Exec(), to_device(index), to_device(parents), out[0], out[1], out[2],
+                              what_fits),
                 count);
-      EXPECT_EQ(count_missing_before(Exec(), to_device(index), out[3]), count);
+      EXPECT_EQ(count_missing_before(Exec(), to_device(index), out[3], what_fits), count);
       EXPECT_TRUE(holds(out[0], padded(carry, n)));
       EXPECT_TRUE(holds(out[1], padded(kept_parents, n)));
       EXPECT_TRUE(holds(out[2], positions));

@@ -28,7 +28,7 @@ TEST(BuildRows, KeepsTheFunctorsOrder) {
   EXPECT_EQ(lists_of(rows), Lists());
 
   OneToMany<int> lent(filled<int64_t>(5, 0), filled(4, 0));
-  EXPECT_EQ(parts_of(build_rows(Exec(), 5, Divisors{1}, lent)), (Parts{5, 8, false}));
+  EXPECT_EQ(parts_of(build_rows(Exec(), 5, Divisors{1}, lent, what_fits)), (Parts{5, 8, false}));
   EXPECT_EQ(lists_of(lent), (Lists{{}, {1}, {2, 1}, {3}}));
 }
 
@@ -49,7 +49,7 @@ TEST(BuildRows, PaddedRowsAreCutOffWhereTheStorageEnds) {
   for (int length : {1, 3}) {
     auto const content = filled(5, 77);
     OneToMany<int> lent(filled<int64_t>(6, 0), slice(content, 0, 4));
-    EXPECT_EQ(parts_of(build_rows(Exec(), 5, Divisors{1}, lent, padded_to(length))),
+    EXPECT_EQ(parts_of(build_rows(Exec(), 5, Divisors{1}, lent, padded_to(length), what_fits)),
               (Parts{5, 8, false}));
     EXPECT_EQ(lists_of(lent), (Lists{{}, {1}, {2, 1}, {3}, {}}));
     EXPECT_EQ(to_host(content).back(), 77);

@@ -9,7 +9,7 @@ namespace Testing {
 using namespace Upsweep;
 
 TEST(GroupByKey, DropsNegativeKeys) {
-  auto const rows = group_by_key(Exec(), to_device<int>({2, 0, -1, 2}), 4);
+  auto const rows = group_by_key(Exec(), to_device<int>({2, 0, -1, 2}), 4, drop_negative);
   EXPECT_TRUE(holds(rows.offsets(), {0, 1, 1, 3, 3}));
   EXPECT_TRUE(holds(rows.content(), {1, 0, 3}));
 }
@@ -44,15 +44,15 @@ TEST(GroupByKey, EveryShapeInReusedStorage) {
       std::vector<int> sizes;
       for (auto const& list : expected) sizes.push_back(int(list.size()));
       auto const keys = to_device(items);
-      EXPECT_EQ(parts_of(group_by_key(ws, keys, count, rows)),
+      EXPECT_EQ(parts_of(group_by_key(ws, keys, count, rows, drop_negative)),
                 (Parts{count, std::reduce(sizes.begin(), sizes.end()), true}));
       ASSERT_TRUE(lists_of(rows) == expected);
       if (count < 1 << 20) {
-        group_by_key(ws, keys, count, rows, portable, unchecked);
+        group_by_key(ws, keys, count, rows, portable, unchecked, drop_negative);
         ASSERT_TRUE(lists_of(rows) == expected);
       }
       auto const counts = filled(count, -1);
-      histogram(ws, keys, count, counts);
+      histogram(ws, keys, count, counts, drop_negative);
       ASSERT_TRUE(holds(counts, sizes));
     }
   }
@@ -60,7 +60,7 @@ TEST(GroupByKey, EveryShapeInReusedStorage) {
 
 TEST(GroupByKey, NoRows) {
   EXPECT_EQ(lists_of(group_by_key(Exec(), filled(0, 0), 0)), Lists());
-  EXPECT_EQ(lists_of(group_by_key(Exec(), filled(5, -1), 0)), Lists());
+  EXPECT_EQ(lists_of(group_by_key(Exec(), filled(5, -1), 0, drop_negative)), Lists());
 }
 
 TEST(GroupByKey, WarmAndUncheckedItNeitherWaitsNorAllocates) {
@@ -82,11 +82,13 @@ TEST(GroupByKey, LentStorageKeepsWhatFits) {
   auto const content = filled(5, 77);
   auto const keys = to_device<int>({2, 0, -1, 2, 3, 0});
   OneToMany<int> few_items(offsets, slice(content, 0, 3));
-  EXPECT_EQ(parts_of(group_by_key(Exec(), keys, 4, few_items)), (Parts{4, 5, false}));
+  EXPECT_EQ(parts_of(group_by_key(Exec(), keys, 4, few_items, drop_negative, what_fits)),
+            (Parts{4, 5, false}));
   EXPECT_EQ(lists_of(few_items), (Lists{{1, 5}, {}, {0}, {}}));
   EXPECT_TRUE(holds(content, {1, 5, 0, 77, 77}));
   OneToMany<int> few_rows(slice(offsets, 0, 3), content);
-  EXPECT_EQ(parts_of(group_by_key(Exec(), keys, 4, few_rows)), (Parts{4, 5, false}));
+  EXPECT_EQ(parts_of(group_by_key(Exec(), keys, 4, few_rows, drop_negative, what_fits)),
+            (Parts{4, 5, false}));
   EXPECT_EQ(lists_of(few_rows), (Lists{{1, 5}, {}}));
   EXPECT_TRUE(throws([&] { OneToMany<int>(offsets, every(content, 0, 2)); }, {"stride of 1"}));
 }
@@ -95,7 +97,7 @@ TEST(GroupByKey, ErrorsLeaveTheRows) {
   auto rows = group_by_key(Exec(), to_device<int>({1, 0}), 2);
   EXPECT_TRUE(throws(
       [&] {
-        group_by_key(Exec(), to_device<int>({-1, 2, 9}, "k"), 2, rows);
+        group_by_key(Exec(), to_device<int>({-1, 2, 9}, "k"), 2, rows, drop_negative);
       },
       {"group_by_key", "\"k\" has 2 at index 1"}));
   EXPECT_TRUE(throws([&] { group_by_key(Exec(), filled(1, 0), -1, rows); }, {"negative"}));
@@ -115,7 +117,7 @@ TEST(GroupByKey, NarrowTypesAreErrorsAndNeverWrap) {
       throws([&] { group_by_key(Exec(), filled<int64_t>(128, 0), 1, rows); }, {"Offset", "128"}));
   auto keys = random_items<int64_t>(256, 0, 299);
   std::fill_n(keys.begin(), 129, INT64_MIN);
-  group_by_key(Exec(), to_device(keys), 300, rows);
+  group_by_key(Exec(), to_device(keys), 300, rows, drop_negative);
   EXPECT_EQ(lists_of(rows), lists_by_key(keys, 300));
   EXPECT_TRUE(throws([&] { histogram(Exec(), filled(300, 0), 1, filled<char>(1, 0)); },
                      {"too narrow for 300"}));
@@ -124,7 +126,7 @@ TEST(GroupByKey, NarrowTypesAreErrorsAndNeverWrap) {
 TEST(Transpose, ReversesTheAssociation) {
   OneToMany<int> const in(to_device<int64_t>({0, 2, 2, 5}), to_device<int>({3, 0, 0, 3, 1}));
   OneToMany<int> out;
-  transpose(Exec(), in, 5, out);
+  transpose(Exec(), in, 5, out, drop_negative);
   EXPECT_EQ(lists_of(out), (Lists{{0, 2}, {2}, {}, {0, 2}, {}}));
   EXPECT_TRUE(throws([&] { transpose(Exec(), in, 3, out); }, {"transpose", "3 at index 0"}));
   EXPECT_TRUE(throws([&] { transpose(Exec(), out, 3, out); }, {"overlaps"}));

@@ -27,7 +27,7 @@ TEST(MapBuffers, AFullBufferReportsItsNeedAndLeavesTheMap) {
   map.insert(Exec(), filled(1, 9), filled(1, 9));
   InsertBuffer<int, int> buffer(Exec(), 3, 60);
   append_by_teams(buffer, 5);
-  Needed const needed = map.flush(Exec(), buffer);
+  Needed const needed = map.flush(Exec(), buffer, what_fits);
   EXPECT_EQ(parts_of(needed), (Parts{5, 100, false}));
   EXPECT_TRUE(holds(map.keys(), {9}));
 
@@ -40,7 +40,7 @@ TEST(MapBuffers, AFullBufferReportsItsNeedAndLeavesTheMap) {
 
   EraseBuffer<int> leavers(Exec(), 2, 3);
   append_to_first_list(leavers, to_device<int>({1, 9, 50, 1}));
-  EXPECT_EQ(parts_of(map.flush(Exec(), leavers)), (Parts{2, 4, false}));
+  EXPECT_EQ(parts_of(map.flush(Exec(), leavers, what_fits)), (Parts{2, 4, false}));
   EXPECT_EQ(map.size(), 8);
   leavers.reset(Exec(), 1, 4);
   append_to_first_list(leavers, to_device<int>({1, 9, 50, 1}));

@@ -27,7 +27,7 @@ TEST(TwoPhases, CountFinalizeFillAndSort) {
   count_keys(rows, slice(keys, 0, 10000));
   count_keys(others, slice(keys, 10000, 30000));
   rows.add_counts(Exec(), others.counts());
-  EXPECT_TRUE(rows.finalize(Exec()).fits);
+  EXPECT_TRUE(rows.finalize(Exec(), drop_negative).fits);
   fill_keys(rows, keys);
   rows.check_fill(Exec());
   rows.sort_rows(Exec());
@@ -60,7 +60,7 @@ TEST(TwoPhases, TooManyRowsAndItemsLeaveValidRows) {
   auto const keys = to_device<int>({0, 1, 0, 1, 2, 7});
   rows.zero(Exec(), 3);
   count_keys(rows, keys);
-  EXPECT_EQ(parts_of(rows.finalize(Exec())), (Parts{8, 6, false}));
+  EXPECT_EQ(parts_of(rows.finalize(Exec(), what_fits)), (Parts{8, 6, false}));
   fill_keys(rows, keys);
   rows.check_fill(Exec());
   rows.sort_rows(Exec());
@@ -86,7 +86,7 @@ TEST(Append, WithRoomAndOverflowingRowsOrContent) {
     rows.zero(Exec(), room_rows, room_items);
     auto const numbers = append_rows(rows, 1000);
     bool const fits = room_rows >= 1000 && room_items >= 1500;
-    EXPECT_EQ(parts_of(rows.finalize_append(Exec())),
+    EXPECT_EQ(parts_of(rows.finalize_append(Exec(), what_fits)),
               (Parts{std::max(room_rows, 1000), 1500, fits}));
     Lists expected(room_rows);
     for (int i = 0; i < 1000; ++i) {
@@ -112,7 +112,8 @@ void count_by_teams(OneToMany<int> const& rows, Vector<int> const& keys) {
         rows.add_counts(team, counts);
       });
   Kokkos::parallel_for(
-      Teams(1, Kokkos::AUTO), KOKKOS_LAMBDA(Team const& team) { rows.finalize(team); });
+      Teams(1, Kokkos::AUTO),
+      KOKKOS_LAMBDA(Team const& team) { rows.finalize(team, drop_negative); });
 }
 
 TEST(InATeam, CountsAreAddedAndFinalized) {
@@ -141,7 +142,8 @@ std::vector<int> built_in_scratch(Vector<int> const& keys, int n, bool appends) 
           appends ? void(rows.append(generate(2, [](int64_t k) { return k; })))
                   : rows.count(keys(i));
         });
-        Needed const needed = appends ? rows.finalize_append(team) : rows.finalize(team);
+        Needed const needed =
+            appends ? rows.finalize_append(team, what_fits) : rows.finalize(team, what_fits);
         if (!appends) Kokkos::parallel_for(all, [&](int i) { rows.fill(keys(i), i); });
         rows.check_fill(team);
         rows.sort_rows(team);
@@ -178,7 +180,7 @@ Parts finalize_in_a_team(OneToMany<int> const& rows) {
   auto const parts = filled<int64_t>(4, -1);
   Kokkos::parallel_for(
       Teams(1, Kokkos::AUTO), KOKKOS_LAMBDA(Team const& team) {
-        Needed const needed = rows.finalize(team);
+        Needed const needed = rows.finalize(team, what_fits);
         Kokkos::single(Kokkos::PerTeam(team), [&] {
           parts(0) = needed.rows;
           parts(1) = needed.items;

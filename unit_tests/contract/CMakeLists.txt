@@ -8,13 +8,11 @@ set(oracle_files
     guarded.cpp
     trial.cpp)
 upsweep_test_program(test_contract ${oracle_files} allocation.cpp barriers.cpp concurrency.cpp
-                     host_space.cpp large.cpp launches.cpp tools.cpp)
+                     host_space.cpp large.cpp launches.cpp tools.cpp waiting.cpp)
 # The files share most of their instantiations, and there are many.
 set_target_properties(test_contract PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(test_contract PRIVATE $<$<CONFIG:Release>:-O1>)
-if(Kokkos_ENABLE_CUDA)
-  target_link_options(test_contract PRIVATE -Wl,--wrap=cudaMalloc -Wl,--wrap=cudaMallocAsync)
-endif()
+target_link_libraries(test_contract PRIVATE upsweep_shortage)
 upsweep_add_test(NAME contract THREADS 3 COMMAND test_contract)
 if(Kokkos_ENABLE_OPENMP OR Kokkos_ENABLE_THREADS)
   upsweep_add_test(NAME contract_64_threads THREADS 64 COMMAND test_contract

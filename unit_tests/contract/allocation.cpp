@@ -1,52 +1,9 @@
 // Each allocation of every call fails in turn.
 
-#include <atomic>
 #include <contract/trial.hpp>
-#include <new>
 #include <support/events.hpp>
-
-namespace Testing {
-
-/// Counts down only during a call, so that a case can always build its arguments.
-struct Shortage {
-  static inline std::atomic<bool> armed = false;
-  static inline int allocations_left = 0;
-
-  static bool strikes() { return armed && allocations_left-- == 0; }
-};
-
-/// Too many bytes, if the shortage strikes. Kokkos asks for none at each launch of teams.
-inline std::size_t spoilt(std::size_t bytes) {
-  return bytes > 0 && Shortage::strikes() ? std::size_t(1) << 46 : bytes;
-}
-
-}  // namespace Testing
-
-#ifdef KOKKOS_ENABLE_CUDA
-// The linker sends the calls of Upsweep and of a static Kokkos here.
-extern "C" {
-cudaError_t __real_cudaMalloc(void** data, std::size_t bytes);
-cudaError_t __real_cudaMallocAsync(void** data, std::size_t bytes, cudaStream_t stream);
-
-cudaError_t __wrap_cudaMalloc(void** data, std::size_t bytes) {
-  return __real_cudaMalloc(data, Testing::spoilt(bytes));
-}
-
-cudaError_t __wrap_cudaMallocAsync(void** data, std::size_t bytes, cudaStream_t stream) {
-  return __real_cudaMallocAsync(data, Testing::spoilt(bytes), stream);
-}
-}
-#else
-// Both Upsweep's scratch and Kokkos's HostSpace come from this form.
-void* operator new(std::size_t bytes, std::align_val_t alignment, std::nothrow_t const&) noexcept {
-  if (Testing::Shortage::strikes()) return nullptr;
-  try {
-    return operator new(bytes, alignment);
-  } catch (std::bad_alloc const&) {
-    return nullptr;
-  }
-}
-#endif
+#include <support/shortage.hpp>
+#include <support/sorting.hpp>
 
 namespace Testing {
 
@@ -55,7 +12,7 @@ namespace Testing {
 void run_despite_shortage(Step const& step) {
   bool const was_due = Shortage::allocations_left >= 0;
   Shortage::armed = true;
-  bool const threw = throws(step.run, {"Upsweep::"});
+  bool const threw = throws(step.run, {"Upsweep::", "cannot allocate"});
   Shortage::armed = false;
   EXPECT_EQ(threw, was_due && Shortage::allocations_left < 0);
   if (!threw) return;
@@ -82,14 +39,61 @@ TEST_P(EveryCall, SurvivesEachFailedAllocation) {
   }
 }
 
+/// Counts its calls, which no pass over 2^45 items would be done with.
+struct Watched {
+  int* calls;
+  KOKKOS_FUNCTION int operator()(int64_t) const { return Kokkos::atomic_fetch_add(calls, 1) * 0; }
+};
+
+TEST(Allocation, ASizeThatCannotBeHadIsRefusedBeforeAnyPass) {
+  auto const calls = filled(1, 0);
+  auto const keys = Upsweep::generate(int64_t(1) << 45, Watched{calls.data()});
+  Upsweep::OneToMany<int64_t> rows;
+  EXPECT_TRUE(throws([&] { Upsweep::group_by_key(Exec(), keys, 1, rows); },
+                     {"Upsweep::group_by_key: cannot allocate"}));
+  Upsweep::SparseMap<short, int> map;
+  EXPECT_TRUE(throws([&] { map.insert(Exec(), keys, keys); },
+                     {"Upsweep::SparseMap::insert: cannot allocate"}));
+  auto const endless = Upsweep::generate(int64_t(1) << 62, Watched{calls.data()});
+  EXPECT_TRUE(throws([&] { map.insert(Exec(), endless, endless); }, {"insert", "2^50 at most"}));
+  EXPECT_TRUE(holds(calls, {0}));
+}
+
+TEST(Allocation, AFailedInsertLeavesItsPositionsUnwritten) {
+  auto const keys = to_device(indices_below(busy_size));
+  auto const out = filled(busy_size, -7);
+  bool threw = true;
+  for (int spared = 0; threw; ++spared) {
+    Upsweep::SparseMap<int, int> map;
+    Shortage::allocations_left = spared;
+    Shortage::armed = true;
+    threw = throws([&] { map.insert(Exec(), keys, keys, Upsweep::positions(out)); }, {});
+    Shortage::armed = false;
+    ASSERT_TRUE(holds(out, threw ? std::vector(busy_size, -7) : indices_below(busy_size)));
+  }
+}
+
+#ifdef KOKKOS_ENABLE_CUDA
+TEST(Allocation, AGpuNeedsNoMemoryPools) {
+  Shortage::has_pools = false;
+  for (Case const& c : all_cases()) {
+    SCOPED_TRACE(c.name);
+    Site site;
+    Trial trial(site, 4, 70001);
+    c.run(trial);
+  }
+  Shortage::has_pools = true;
+}
+#endif
+
 TEST(Allocation, AFailureSaysWhatWasWanted) {
   auto const keys = filled(busy_size, 1);
   Upsweep::OneToMany<int> rows;
   Shortage::allocations_left = 0;
   Shortage::armed = true;
-  EXPECT_TRUE(throws([&] { rows.zero(Exec(), 77); }, {"OneToMany::zero", "77 items"}));
+  EXPECT_TRUE(throws([&] { rows.zero(Exec(), 77); }, {"OneToMany::zero", "78 items"}));
   Shortage::allocations_left = 0;
-  EXPECT_TRUE(throws([&] { Upsweep::sort(Exec(), keys); }, {"Upsweep::", "scratch"}));
+  EXPECT_TRUE(throws([&] { Upsweep::sort(Exec(), keys); }, {"Upsweep::sort: ", "scratch"}));
   Shortage::armed = false;
 }
 

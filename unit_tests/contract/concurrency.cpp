@@ -7,12 +7,9 @@
 
 namespace Testing {
 
-inline void run_all_cases(Site& site, int seed, bool nested) {
+inline void run_all_cases(Site& site, int seed) {
   for (Case const& c : all_cases()) {
-    std::string_view const name = c.name;
-    // These launch teams, which Kokkos does not allow there.
-    if (nested && name.ends_with("portable")) continue;
-    SCOPED_TRACE(name);
+    SCOPED_TRACE(c.name);
     Trial trial(site, seed, 70001);
     c.run(trial);
   }
@@ -25,8 +22,7 @@ TEST(Concurrency, HostThreadsMakeEveryCallAtOnce) {
   std::vector<Site> sites{Site(new_instance()), Site(new_instance()), Site(), Site()};
   std::vector<std::thread> threads;
   threads.reserve(sites.size());
-  for (Site& site : sites)
-    threads.emplace_back(run_all_cases, std::ref(site), threads.size(), false);
+  for (Site& site : sites) threads.emplace_back(run_all_cases, std::ref(site), threads.size());
   for (std::thread& thread : threads) thread.join();
 }
 
@@ -70,20 +66,40 @@ TEST(Concurrency, SeveralInstancesAreBusyAtOnce) {
 TEST(Concurrency, EveryCallInsideAnOpenMPRegion) {
   std::vector<Site> sites{Site(), Site()};
 #pragma omp parallel for num_threads(2)
-  for (int k = 0; k < 2; ++k) run_all_cases(sites[k], k, true);
+  for (int k = 0; k < 2; ++k) run_all_cases(sites[k], k);
 }
 
-// The enclosing kernel holds its instance's lock.
-TEST(Concurrency, CallsInsideAnOpenMPKernel) {
-  using Host = Kokkos::OpenMP;
+#endif
+
+/// The enclosing kernel holds its instance's lock.
+template <class Host, class... Options>
+void expect_scans_inside_a_kernel() {
   std::vector<std::vector<int>> rows(4, std::vector<int>(busy_size, 1));
   std::vector<int> totals(rows.size());
   Kokkos::parallel_for(Kokkos::RangePolicy<Host>(0, rows.size()), [&](int r) {
-    Kokkos::View<int*, Host::memory_space> const row(rows[r].data(), busy_size);
-    Upsweep::exclusive_scan(Host(), row, row, Upsweep::total(totals[r]));
+    Kokkos::View<int*, typename Host::memory_space> const row(rows[r].data(), busy_size);
+    Upsweep::exclusive_scan(Host(), row, row, Upsweep::total(totals[r]), Options{}...);
   });
   EXPECT_EQ(totals, std::vector<int>(rows.size(), busy_size));
   for (auto const& row : rows) EXPECT_TRUE(same(row, indices_below(busy_size)));
+}
+
+#ifdef KOKKOS_ENABLE_OPENMP
+TEST(Concurrency, CallsInsideAnOpenMPKernel) {
+  int const levels = omp_get_max_active_levels();
+  for (int nesting : {1, 2}) {
+    omp_set_max_active_levels(nesting);
+    expect_scans_inside_a_kernel<Kokkos::OpenMP>();
+    expect_scans_inside_a_kernel<Kokkos::OpenMP, Portable>();
+  }
+  omp_set_max_active_levels(levels);
+}
+#endif
+
+#ifdef KOKKOS_ENABLE_SERIAL
+TEST(Concurrency, CallsInsideASerialKernel) {
+  expect_scans_inside_a_kernel<Kokkos::Serial>();
+  expect_scans_inside_a_kernel<Kokkos::Serial, Portable>();
 }
 #endif
 

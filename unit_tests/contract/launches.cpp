@@ -7,6 +7,7 @@ namespace Testing {
 /// A device whose only record is how often its board was cleared.
 struct CountingDevice {
   int* clearings;
+  void fence(char const*) const {}
 };
 
 }  // namespace Testing
@@ -20,6 +21,7 @@ struct Upsweep::Impl::Memory<Testing::CountingDevice> {
   static void zero(Testing::CountingDevice const& device, void*, std::size_t) {
     ++*device.clearings;
   }
+  static void copy_to_host(Testing::CountingDevice const&, void*, void const*, std::size_t) {}
 };
 
 namespace Testing {

@@ -107,6 +107,7 @@ using Backward = std::remove_const_t<decltype(Upsweep::backward)>;
 using Descending = std::remove_const_t<decltype(Upsweep::descending)>;
 using Portable = std::remove_const_t<decltype(Upsweep::portable)>;
 using Reproducible = std::remove_const_t<decltype(Upsweep::reproducible)>;
+using DropNegative = std::remove_const_t<decltype(Upsweep::drop_negative)>;
 using Unchecked = std::remove_const_t<decltype(Upsweep::unchecked)>;
 
 }  // namespace Testing

@@ -8,7 +8,7 @@ add_custom_command(
   VERBATIM)
 
 add_library(upsweep_snippets OBJECT EXCLUDE_FROM_ALL snippets.cpp)
-target_link_libraries(upsweep_snippets PRIVATE Upsweep::Upsweep)
+upsweep_link(upsweep_snippets)
 target_include_directories(upsweep_snippets PRIVATE .)
 target_compile_definitions(
   upsweep_snippets PRIVATE WITH_MPI=$<BOOL:${Upsweep_ENABLE_MPI}>

@@ -1,6 +1,7 @@
 add_executable(
   test_mpi
   main.cpp
+  allocation.cpp
   along.cpp
   faults.cpp
   large_items.cpp
@@ -10,18 +11,19 @@ add_executable(
   scan.cpp
   select.cpp
   sort.cpp
+  steady_sums.cpp
   traffic.cpp)
 upsweep_configure(test_mpi)
 # Other programs test the kernels fully optimised, which takes far longer to compile.
 target_compile_options(test_mpi PRIVATE $<$<CONFIG:Release>:-O1>)
-target_link_libraries(test_mpi PRIVATE GTest::gtest ${CMAKE_DL_LIBS})
+target_link_libraries(test_mpi PRIVATE upsweep_shortage GTest::gtest ${CMAKE_DL_LIBS})
 target_include_directories(test_mpi PRIVATE ..)
 foreach(ranks 1 2 3 5 8)
   upsweep_add_test(NAME mpi_${ranks} RANKS ${ranks} THREADS 2 COMMAND test_mpi)
 endforeach()
 
 add_library(mpi_local_only OBJECT EXCLUDE_FROM_ALL local_only.cpp)
-target_link_libraries(mpi_local_only PRIVATE Upsweep::Upsweep)
+upsweep_link(mpi_local_only)
 set_target_properties(mpi_local_only PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_test(NAME mpi_local_only COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target
                                      mpi_local_only)

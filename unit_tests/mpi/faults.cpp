@@ -82,6 +82,79 @@ TEST(Faults, RanksMustAgree) {
   }
 }
 
+TEST(Faults, RanksMustAgreeOnTheInitAndTheOperator) {
+  if (world_size() == 1) GTEST_SKIP();
+  auto const ranks = world();
+  auto const v = filled(4, 1);
+  bool const odd = rank_in() == world_size() - 1;
+  auto const on_init = {"disagree on the init"};
+  EXPECT_TRUE(throws([&] { reduce(ranks, v, init(int(odd))); }, on_init));
+  EXPECT_TRUE(throws([&] { odd ? reduce(ranks, v, init(1)) : reduce(ranks, v); }, on_init));
+  EXPECT_TRUE(
+      throws([&] { inclusive_scan(ranks, v, v, by_keys(filled(4, 1)), init(int(odd))); }, on_init));
+  EXPECT_TRUE(throws([&] { reduce(ranks, filled(4, 1.F), init(odd ? 0.5F : 0.25F)); }, on_init));
+  auto const maps = random_maps(2);
+  EXPECT_TRUE(
+      throws([&] { reduce(ranks, to_device(maps), op(Compose{}), init(maps[odd])); }, on_init));
+  EXPECT_TRUE(throws([&] { odd ? reduce(ranks, v, Max{}) : reduce(ranks, v); }, {"an option"}));
+  EXPECT_EQ(reduce(ranks, v, init(int(odd)), unchecked), 4 * world_size() + int(odd));
+}
+
+TEST(Faults, NothingIsLostUnasked) {
+  auto const ranks = world();
+  bool const last = rank_in() == world_size() - 1;
+  auto const destinations = to_device<int>({0, last ? -1 : 0});
+  EXPECT_TRUE(
+      throws([&] { plan_migration(ranks, destinations); }, {"-1 at index 1", "drop_negative"}));
+  EXPECT_EQ(plan_migration(ranks, destinations, drop_negative).size(),
+            rank_in() == 0 ? 2 * world_size() - 1 : 0);
+
+  // The other ranks work in place, and keep their items.
+  auto const v = to_device<int>({2, 1, 1, 3, 2});
+  auto const out = last ? filled(2, 0) : v;
+  EXPECT_TRUE(throws([&] { select(ranks, v, out, IsOdd{}); }, {"has 2 items, but 3 are needed"}));
+  EXPECT_TRUE(throws([&] { unique(ranks, v, out); }, {"has 2 items"}));
+  EXPECT_TRUE(holds(v, {2, 1, 1, 3, 2}));
+  EXPECT_TRUE(throws([&] { run_length_encode(ranks, v, filled(5, 0), filled(last ? 2 : 5, 0)); },
+                     {"has 2 items"}));
+  // A first item that continues the run of the rank before needs no room.
+  EXPECT_EQ(unique(ranks, v, filled(rank_in() == 0 ? 4 : 3, 0)), rank_in() == 0 ? 4 : 3);
+}
+
+TEST(Faults, CountsOfAllRanksMustFit) {
+  auto const ranks = world();
+  bool const last = rank_in() == world_size() - 1;
+  auto const offsets = filled(3, 7);
+  EXPECT_TRUE(throws(
+      [&] {
+        counts_to_offsets(ranks, to_device<int>({1, last ? -1 : 1}), offsets);
+      },
+      {"-1 at index 1"}));
+  auto const large = filled(2, (1 << 30) / world_size() + 1);
+  EXPECT_TRUE(throws([&] { counts_to_offsets(ranks, large, offsets); }, {"passes 2147483647"}));
+  EXPECT_TRUE(holds(offsets, {7, 7, 7}));
+  auto const one_run = filled(300 / world_size() + 1, 1);
+  EXPECT_TRUE(
+      throws([&] { run_length_encode(ranks, one_run, offsets, filled<std::uint8_t>(1, 0)); },
+             {"too narrow for 30"}));
+}
+
+TEST(Faults, RanksMayDifferOnNonblocking) {
+  auto const ranks = world();
+  for (int blocking : {0, world_size() - 1}) {
+    auto const v = filled(1, 1);
+    Pending pending;
+    if (rank_in() == blocking) {
+      inclusive_scan(ranks, v, v);
+    } else {
+      pending = inclusive_scan(ranks, v, v, nonblocking);
+    }
+    EXPECT_EQ(reduce(ranks, filled(1, 2)), 2 * world_size());
+    pending.wait();
+    EXPECT_TRUE(holds(v, {rank_in() + 1}));
+  }
+}
+
 TEST(Faults, APlanBelongsToItsRanks) {
   auto const v = filled(4, 1);
   auto const plan = plan_rebalance(world(), 4);

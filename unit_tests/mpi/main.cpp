@@ -30,10 +30,16 @@ int main(int argc, char** argv) {
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   build();
   int const status = RUN_ALL_TESTS();
+  auto const ones = Testing::filled(1, 1);
+  auto pending = Upsweep::inclusive_scan(*ranks, ones, ones, Upsweep::nonblocking);
+  while (!pending.test()) {
+  }
   MPI_Finalize();
+  auto const wait_too_late = Testing::throws([&] { pending.wait(); }, {"after MPI_Finalize"});
+  std::fputs(wait_too_late.message(), stderr);
   auto const too_late = Testing::throws([&] { Upsweep::reduce(*ranks, Testing::filled(1, 1)); },
                                         {"after MPI_Finalize"});
   std::fputs(too_late.message(), stderr);
   ranks.reset();
-  return too_early && too_late ? status : 1;
+  return too_early && wait_too_late && too_late ? status : 1;
 }

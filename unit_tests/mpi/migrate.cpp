@@ -26,7 +26,7 @@ TEST(Migration, SeveralViewsFollowOnePlanInAStableOrder) {
     auto expected = numbered(n);
     std::erase_if(expected, [&](int i) { return destinations[i] != rank_in(); });
     for (Share const& share : divisions(n)) {
-      auto const plan = plan_migration(ranks, to_device(share.of(destinations)));
+      auto const plan = plan_migration(ranks, to_device(share.of(destinations)), drop_negative);
       EXPECT_TRUE(same(migrated(ranks, plan, share.of(numbered(n))), expected));
 
       auto const out = strided(std::vector(plan.size(), -1));
@@ -61,14 +61,16 @@ TEST(Migration, AGhostGoesToSeveralRanks) {
   int const next = (rank + 1) % world_size();
   int const previous = (rank + world_size() - 1) % world_size();
   auto const destinations = to_device<int>({next, -1, previous});
-  auto const plan = plan_migration(ranks, destinations, of_items(to_device<int>({1, 0, 1})));
+  auto const plan =
+      plan_migration(ranks, destinations, of_items(to_device<int>({1, 0, 1})), drop_negative);
   auto const v = to_device<int>({-1, rank, -1, -1});
   migrate(ranks, plan, v, slice(v, 2, 4));
   EXPECT_TRUE(holds(v, {-1, rank, std::min(previous, next), std::max(previous, next)}));
 
   EXPECT_TRUE(throws([&] { migrate(ranks, plan, slice(v, 0, 1), v); }, {"2 are needed"}));
-  EXPECT_TRUE(throws([&] { plan_migration(ranks, destinations, of_items(filled(3, -4))); },
-                     {"-4 at index 0"}));
+  EXPECT_TRUE(
+      throws([&] { plan_migration(ranks, destinations, of_items(filled(3, -4)), drop_negative); },
+             {"-4 at index 0"}));
   EXPECT_TRUE(throws([&] { plan_migration(ranks, destinations, of_items(filled(2, 0))); },
                      {"has 3 items"}));
 }

@@ -70,11 +70,11 @@ TEST(ReproducibleOverRanks, SpecialValuesCrossRanks) {
   using Floats = std::vector<float>;
   auto const ranks = world();
   float const max = std::numeric_limits<float>::max();
-  for (auto const& [items, expected] :
-       {std::pair<Floats, Floats>{{1e-30F, 1e18F, -1e18F, 1}, {1e-30F, 1e18F, 0, 1}},
-        {{1, INFINITY, 1, -INFINITY, 1}, {1, INFINITY, INFINITY, NAN, NAN}},
-        {{max, max, -max}, {max, INFINITY, max}},
-        {{-0.F, -0.F, 0}, {-0.F, -0.F, 0}}}) {
+  for (auto const& [items, expected] : std::vector<std::pair<Floats, Floats>>{
+           {{1e-30F, 1e18F, -1e18F, 1}, {1e-30F, 1e18F, 0, 1}},
+           {{1, INFINITY, 1, -INFINITY, 1}, {1, INFINITY, INFINITY, NAN, NAN}},
+           {{max, max, -max}, {max, INFINITY, max}},
+           {{-0.F, -0.F, 0}, {-0.F, -0.F, 0}}}) {
     for (Share const& share : divisions(std::ssize(items))) {
       auto const v = to_device(share.of(items));
       inclusive_scan(ranks, v, v, reproducible);

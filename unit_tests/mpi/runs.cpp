@@ -126,7 +126,7 @@ TEST(RunsOverRanks, ARunIsWrittenByTheRankOfItsFirstItem) {
     Scalar<int64_t> const first("first");
     EXPECT_EQ(
         run_length_encode(ranks, keys, names, slice(out, 0, std::max<int64_t>(own.size() - 1, 0)),
-                          rank_offset(first)),
+                          rank_offset(first), what_fits),
         own.size());
     EXPECT_TRUE(holds(first, {own.begin}));
     EXPECT_TRUE(holds(names, runs.names()));

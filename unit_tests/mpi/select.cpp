@@ -23,7 +23,7 @@ TEST(SelectOverRanks, CountsAreLocalAndTotalsGlobal) {
 TEST(SelectOverRanks, IndicesAreLocal) {
   auto const out = filled(2, -1);
   int first = -1;
-  EXPECT_EQ(select_indices(world(), 6, out, IsOdd{}, rank_offset(first)), 3);
+  EXPECT_EQ(select_indices(world(), 6, out, IsOdd{}, rank_offset(first), what_fits), 3);
   EXPECT_TRUE(holds(out, {1, 3}));
   EXPECT_EQ(first, 3 * rank_in());
 }
@@ -67,11 +67,11 @@ TEST(SelectOverRanks, OnlyTheGlobalCountPassesTwoToThe31) {
   auto const out = filled(1, -1);
   int64_t all = -1;
   int64_t first = -1;
-  EXPECT_EQ(select_indices(ranks, n, out, Always{}, total(all), rank_offset(first)), n);
+  EXPECT_EQ(select_indices(ranks, n, out, Always{}, total(all), rank_offset(first), what_fits), n);
   EXPECT_EQ(all, 2 * n);
   EXPECT_EQ(first, rank_in() * n);
   int narrow = -1;
-  EXPECT_TRUE(throws([&] { select_indices(ranks, n, out, Always{}, total(narrow)); },
+  EXPECT_TRUE(throws([&] { select_indices(ranks, n, out, Always{}, total(narrow), what_fits); },
                      {"too narrow for 2147483658"}));
 }
 

@@ -60,6 +60,36 @@ TEST(SortOverRanks, ZerosTieAndNansGoToTheEnds) {
       [&](auto const& own, auto const& values) { sort_by_key(ranks, own, values); });
 }
 
+TEST(SortOverRanks, RowsOfAnyRankFollowTheirKeysAndMigrate) {
+  using Tensors = Kokkos::View<int* [2][3], Kokkos::LayoutLeft, Exec::memory_space>;
+  auto const ranks = world();
+  auto const planes_of = [](std::vector<int> const& numbers) {
+    std::vector<int> planes;
+    for (int k = 0; k < 6; ++k) {
+      for (int number : numbers) planes.push_back(6 * number + k);
+    }
+    return planes;
+  };
+  expect_sorted(
+      random_items(2001, 0, 50), std::less(), 3, [&](auto const& keys, auto const& values) {
+        int64_t const n = int64_t(keys.size());
+        auto const unsorted = to_host(values);
+        auto const memory = to_device(planes_of(unsorted));
+        Tensors const rows(memory.data(), n);
+        auto const back = plan_migration(ranks, filled(n, world_size() - 1 - rank_in()));
+        auto const away = filled(6 * back.size(), 0);
+        migrate(ranks, back, rows, Tensors(away.data(), back.size()));
+        Kokkos::deep_copy(memory, 0);
+        migrate(ranks, plan_migration(ranks, filled(back.size(), world_size() - 1 - rank_in())),
+                Tensors(away.data(), back.size()), rows);
+        EXPECT_TRUE(holds(memory, planes_of(unsorted)));
+
+        sort_by_key(ranks, to_device(to_host(keys)), rows);
+        sort_by_key(ranks, keys, values);
+        EXPECT_TRUE(holds(memory, planes_of(to_host(values))));
+      });
+}
+
 struct ByFactor {
   KOKKOS_FUNCTION bool operator()(Affine f, Affine g) const { return f.a % 64 < g.a % 64; }
 };

@@ -102,7 +102,7 @@ Traffic traffic_of(std::function<void()> const& call) {
 }
 
 /// A round is log2(P) messages of a header and a fold. If P is no power of two, some ranks send
-/// one, and others two more, of which one has three folds.
+/// one, and others two more, of which one has four folds.
 void expect_rounds(int rounds, int64_t fold_bytes, std::function<void()> const& call) {
   int const steps = std::bit_width(unsigned(world_size())) - 1;
   int const pairs = world_size() - (1 << steps);
@@ -110,7 +110,7 @@ void expect_rounds(int rounds, int64_t fold_bytes, std::function<void()> const& 
   int const messages = rank_in() >= 2 * pairs ? steps : reports ? steps + 2 : 1;
   Traffic const seen = traffic_of(call);
   EXPECT_EQ(seen.messages, rounds * messages);
-  EXPECT_EQ(seen.bytes, 64 * rounds * messages + fold_bytes * (messages + 2 * int(reports)));
+  EXPECT_EQ(seen.bytes, 80 * rounds * messages + fold_bytes * (messages + 3 * int(reports)));
   EXPECT_EQ(seen.other_calls, 0);
   EXPECT_EQ(seen.device_buffers, 0);
 }
@@ -129,7 +129,7 @@ TEST(Traffic, TheScanFamilySendsAFewBytesInLogarithmicSteps) {
     expect_rounds(3, 4 + 1, [&] { flag_tails(ranks, in, out); });
     expect_rounds(2, 4, [&] { adjacent_difference(ranks, in, out); });
     expect_rounds(2, 0, [&] { select(ranks, in, out, IsOdd{}); });
-    expect_rounds(3, 4, [&] { unique(ranks, in, out); });
+    expect_rounds(4, 4, [&] { unique(ranks, in, out); });
     expect_rounds(3, 4 + 8, [&] { inclusive_scan(ranks, out, out, by_keys(in)); });
     expect_rounds(4, 4 + 12, [&] { run_length_encode(ranks, in, out, more); });
     expect_rounds(2, 5 * 4, [&] { inclusive_scan(ranks, matrix, matrix, along(0)); });
@@ -157,7 +157,7 @@ TEST(Traffic, ASortFindsItsSplittersInLogarithmicSteps) {
     int64_t const steps = (seen.other_calls - 2) / 3;
     EXPECT_LE(steps, 2 * std::log2(n * world_size()));
     // Equal keys stay where they are, and no key is sent twice.
-    EXPECT_LE(seen.bytes, 64 * seen.messages + (highest > 0 ? 8 * n : 0));
+    EXPECT_LE(seen.bytes, 80 * seen.messages + (highest > 0 ? 8 * n : 0));
   }
 }
 

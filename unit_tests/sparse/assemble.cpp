@@ -30,7 +30,8 @@ void expect_assembled(std::vector<int> const& rows, std::vector<int> const& colu
 
   Matrix matrix;
   AssemblyPlan plan;
-  assemble(Exec(), to_device(rows), to_device(columns), to_device(values), m, n, matrix, plan);
+  assemble(Exec(), to_device(rows), to_device(columns), to_device(values), m, n, matrix, plan,
+           drop_negative);
   EXPECT_EQ(std::pair(matrix.numRows(), matrix.numCols()), std::pair(m, n));
   EXPECT_TRUE(holds(matrix.graph.row_map, row_map));
   EXPECT_TRUE(holds(matrix.graph.entries, entries));
@@ -60,7 +61,7 @@ TEST(Assemble, ReassemblyRepeatsTheBitsWithoutWaiting) {
   AssemblyPlan plan;
   assemble(ws, rows, columns, values, 30, 30, once);
   assemble(ws, rows, columns, filled(200000, 0.), 30, 30, planned, plan);
-  Events const events = events_of([&] { reassemble(ws, plan, values, planned); });
+  Events const events = events_of([&] { reassemble(ws, plan, values, planned, unchecked); });
   expect_tidy(events, exec);
   EXPECT_TRUE(events.fences.empty());
   EXPECT_TRUE(holds(planned.values, to_host(once.values)));
@@ -90,6 +91,23 @@ TEST(Assemble, ErrorsLeaveTheMatrix) {
       throws([&] { assemble(Exec(), two, two, filled(2, 1.), -2, 2, matrix); }, {"-2 by 2"}));
   EXPECT_TRUE(throws([&] { reassemble(Exec(), plan, filled(3, 1.), matrix); }, {"2 triplets"}));
   EXPECT_TRUE(throws([&] { reassemble(Exec(), plan, filled(2, 1.), Matrix()); }, {"0 entries"}));
+  EXPECT_TRUE(throws(
+      [&] {
+        assemble(Exec(), two, to_device<int>({0, -1}), filled(2, 1.), 2, 2, matrix);
+      },
+      {"triplet 1 is at (1, -1)", "drop_negative"}));
+
+  // A matrix of the same pattern may have arrays of its own.
+  Matrix other;
+  assemble(Exec(), two, two, filled(2, 0.), 2, 2, other);
+  reassemble(Exec(), plan, filled(2, 5.), other);
+  EXPECT_TRUE(holds(other.values, {5, 5}));
+  for (auto const& rows : {to_device<int>({1, 0}), to_device<int>({0, 0})}) {
+    assemble(Exec(), rows, two, filled(2, 0.), 2, 2, other);
+    EXPECT_TRUE(
+        throws([&] { reassemble(Exec(), plan, filled(2, 1.), other); }, {"another pattern"}));
+    EXPECT_TRUE(holds(other.values, {0, 0}));
+  }
   EXPECT_TRUE(holds(matrix.values, {4, 4}));
 }
 

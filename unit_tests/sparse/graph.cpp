@@ -11,7 +11,7 @@ using Graph = typename KokkosSparse::CrsMatrix<double, Ordinal, Exec::device_typ
 
 TEST(Graph, SharesArraysWhoseTypesAgree) {
   OneToMany<int, Exec::memory_space, int> rows, back;
-  group_by_key(Exec(), to_device<int>({2, 0, -1, 2}), 4, rows);
+  group_by_key(Exec(), to_device<int>({2, 0, -1, 2}), 4, rows, drop_negative);
   Graph<int, int> graph;
   to_graph(Exec(), rows, graph);
   EXPECT_EQ(graph.numRows(), 4);
@@ -27,6 +27,19 @@ TEST(Graph, SharesArraysWhoseTypesAgree) {
   graph = {};
   EXPECT_EQ(lists_of(back), (Lists{{1}, {}, {0, 3}, {}}));
   EXPECT_EQ(lists_of(rebuilt), (Lists{{0, 1}}));
+}
+
+TEST(Graph, StaysThroughARebuild) {
+  using Rows = OneToMany<int, Exec::memory_space, int>;
+  for (bool lent : {false, true}) {
+    Rows rows = lent ? Rows(filled(3, 0), filled(3, 0)) : Rows();
+    group_by_key(Exec(), to_device<int>({1, 0, 1}), 2, rows);
+    Graph<int, int> graph;
+    to_graph(Exec(), rows, graph);
+    group_by_key(Exec(), to_device<int>({0, 0}), 2, rows);
+    EXPECT_TRUE(holds(graph.row_map, {0, 1, 3}));
+    EXPECT_TRUE(holds(graph.entries, {1, 0, 2}));
+  }
 }
 
 TEST(Graph, ConvertsOtherTypesIfTheyFit) {

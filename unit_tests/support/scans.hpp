@@ -18,7 +18,7 @@ void expect_scans(Where const& where, std::vector<T> const& items, Op const& ora
   T sum = first;
   Upsweep::inclusive_scan(where, in, out, options...);
   EXPECT_TRUE(holds(out, expected.inclusive));
-  EXPECT_TRUE(same<T>({Upsweep::reduce(where, in, options...)}, {expected.total}));
+  EXPECT_TRUE(same<T>({T(Upsweep::reduce(where, in, options...))}, {expected.total}));
   Upsweep::exclusive_scan(where, in, in, options..., Upsweep::total(sum));
   EXPECT_TRUE(holds(in, expected.exclusive));
   EXPECT_TRUE(same<T>({sum}, {expected.total}));

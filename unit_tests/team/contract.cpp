@@ -192,6 +192,7 @@ enum class Mistake {
   total,
   count,
   narrow,
+  short_selection,
   valid
 };
 
@@ -219,6 +220,8 @@ struct Mistaken {
         return void(Upsweep::select_indices(Upsweep::lanes(team), -1, out, always));
       case Mistake::narrow:
         return void(Upsweep::select_indices(team, (int64_t(1) << 31) + 1, out, always));
+      case Mistake::short_selection:
+        return void(Upsweep::select_indices(team, 10, few, always));
       case Mistake::valid:
         return void(Upsweep::reduce(team, Upsweep::own(1), Upsweep::valid(-1)));
     }
@@ -240,6 +243,7 @@ TEST(TeamDeathTest, BadArgumentsAbort) {
   EXPECT_DEATH(make(Mistake::count), "negative");
   EXPECT_DEATH(make(Mistake::narrow), "too narrow");
   EXPECT_DEATH(make(Mistake::valid), "negative");
+  EXPECT_DEATH(make(Mistake::short_selection), "what_fits");
 }
 
 }  // namespace Testing

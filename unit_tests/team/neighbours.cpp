@@ -113,11 +113,11 @@ struct Selections {
     int64_t const expected = counts(task.row);
     // There is room for a quarter of the items.
     Row<int> const room(few.data() + task.start, task.n / 4);
-    task.expect(Upsweep::select(where, in, room, keep, how...) == expected);
+    task.expect(Upsweep::select(where, in, room, keep, how..., Upsweep::what_fits) == expected);
     int count = -1;
     Upsweep::select_indices(
         where, task.n, task.of(indices), [&](int64_t i) { return keep(in(i)); },
-        Upsweep::total(count), how...);
+        Upsweep::total(count), how..., Upsweep::what_fits);
     task.expect(count == expected);
     task.expect(Upsweep::select(where, in, in, keep, how...) == expected);
   }

@@ -28,8 +28,11 @@ struct Both {
 /// Runs a job, and gives its fold to `total` as well.
 template <class... Options, class Exec, class Job, class Total>
 void run_job(Context<Exec>& context, Job const& job, Total const& total) {
-  run_job<Options...>(context, scan_job(job.n, job.in, job.out, job.op, job.seed, job.inclusive,
-                                        Both<decltype(job.total), Total>{job.total, total}));
+  auto both = scan_job(job.n, job.in, job.out, job.op, job.seed, job.inclusive,
+                       Both<decltype(job.total), Total>{job.total, total});
+  both.is_continued = job.is_continued;
+  both.ceiling = job.ceiling;
+  run_job<Options...>(context, both);
 }
 
 /// Runs `work(store)`, which stores the fold of a job. A job that writes nothing returns that,

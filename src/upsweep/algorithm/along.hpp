@@ -36,119 +36,130 @@ void run_lines(Where const& where, Axes const& axes, int /*axis*/, In const& in,
                         make_job);
 }
 
-/// Runs `check(axes)`, which throws if the other arguments do not suit the axes of `input`.
-template <class T, class... Options, class Where, class In, class Check>
-Axes agree_on_axes(Where const& where, Call const& call, char const* name,
-                   Argument<In> const& input, int axis, Check const& check) {
-  Terms terms = terms_of<ValueOf<In>, Options...>(name).template with_types<T>().with(axis);
+/// Runs `check(axes)`, which throws if the other arguments do not suit the axes of `input`, and
+/// then `run(axes)`.
+template <class T, class Where, class In, class Check, class Run, class... Options>
+void check_and_run(Where const& where, Call const& call, Argument<In> const& input,
+                   Check const& check, Run const& run, Options const&... options) {
+  int const axis = Impl::get<Along>(options...).axis;
+  Terms terms = terms_of<ValueOf<In>>(call, options...).template with_types<T>().with(axis);
   for (int k = 1; k < int(In::rank()); ++k) terms = terms.with(input.value.extent(k));
-  agree(where, call, terms, input.used, [&] { check(Axes(call, input, axis)); });
-  return {call, input, axis};
+  agree(where, call, terms, input.used, [&] {
+    Axes const axes(call, input, axis);
+    check(axes);
+    // Axis 0 has a round of its own, in which it takes its scratch.
+    if (axis != 0) reserve_on_ranks(where, [&](auto&) { run(axes); });
+  });
+  run(Axes(call, input, axis));
 }
 
 template <class Exec, class In>
-constexpr void require_lines() {
-  static_assert(
-      AnyView<In> &&
-          requires {
-            requires In::rank()
-            == 2 || In::rank() == 3;
-          },
-      "Upsweep: along(axis) needs an input View of rank 2 or 3");
-  static_assert(Reachable<In, Exec>,
-                "Upsweep: the execution space cannot read this input: deep_copy it there first");
-}
+struct NeedsLines {
+  static constexpr bool has_lines = AnyView<In> && requires {
+    requires In::rank()
+    / 2 == 1;
+  };
+  static_assert(has_lines, "Upsweep: along(axis) needs an input View of rank 2 or 3");
+  static constexpr bool value = has_lines && NeedsReadable<Exec, In>::value;
+};
 
-template <class Exec, class Out, std::size_t Rank>
-constexpr void require_output_of_rank() {
+/// An output with the rank of the input, less the axes that are `Folded`.
+template <class Exec, class Out, class In, int Folded>
+struct NeedsOutputOfRank {
+  static constexpr std::size_t rank = In::rank() - Folded;
+  static constexpr bool has_rank = (rank == 1 && is_sink<Out>) || requires {
+    requires Out::rank()
+    == rank && !std::is_const_v<typename Out::value_type>;
+  };
   static_assert(
-      (Rank == 1 && is_sink<Out>) ||
-          requires {
-            requires Out::rank()
-            == Rank && !std::is_const_v<typename Out::value_type>;
-          },
-      "Upsweep: with along(axis), a scan writes a non-const View of the input's rank, and a total "
-      "or a reduction one of a rank less");
-  static_assert(Reachable<Out, Exec>,
-                "Upsweep: the execution space cannot write this output: use a View in its memory");
-}
+      has_rank,
+      "Upsweep: with along(axis), a scan writes a non-const View of the input's rank, and "
+      "a total or a reduction one of a rank less");
+  static constexpr bool value = has_rank && NeedsWritable<Exec, Out>::value;
+};
+
+template <class Exec, class In, class Total>
+struct NeedsTotalOfLines : std::is_same<Total, Absent> {
+  static_assert(std::is_same_v<Total, Absent>,
+                "Upsweep: with along(axis), total(x) needs a View of one rank less");
+};
+template <class Exec, class In, class View>
+struct NeedsTotalOfLines<Exec, In, TotalInView<View>> : NeedsOutputOfRank<Exec, View, In, 1> {};
 
 template <bool Inclusive, class Where, class In, class Out, class... Options>
 void scan_along(char const* name, Where const& where, In const& in, Out const& out,
                 Options const&... options) {
   using Exec = ExecOf<Where>;
-  require_lines<Exec, In>();
-  require_output_of_rank<Exec, Out, In::rank()>();
-  Accepts<Along, OperatorKind, InitKind, TotalKind, Backward, Unchecked, Reproducible, UsePortable,
-          Label>::check<Options...>();
-  using T = Accumulator<ValueOf<In>, ValueOf<Out>, Options...>;
-  constexpr bool reverse = has<Backward, Options...>;
-  constexpr bool has_total = has<TotalKind, Options...>;
+  if constexpr (passes<NeedsLines<Exec, In>, NeedsOutputOfRank<Exec, Out, In, 0>,
+                       NeedsTotalOfLines<Exec, In, OptionOf<TotalKind, Options...>>,
+                       Accepts<Along, OperatorKind, InitKind, TotalKind, Backward, Unchecked,
+                               Reproducible, UsePortable, Label>::Given<Options...>>) {
+    using T = Accumulator<ValueOf<In>, ValueOf<Out>, Options...>;
+    constexpr bool reverse = has<Backward, Options...>;
+    constexpr bool has_total = has<TotalKind, Options...>;
 
-  Call const call(name, options...);
-  auto const input = argument("input", in);
-  auto const output = argument("output", out);
-  int const axis = Impl::get<Along>(options...).axis;
-  if constexpr (has_total) {
-    using Total = OptionOf<TotalKind, Options...>;
-    static_assert(
-        requires(Total total) { total.view; },
-        "Upsweep: with along(axis), total(x) needs a View of one rank less");
-    require_output_of_rank<Exec, decltype(Total::view), In::rank() - 1>();
+    Call const call(name, options...);
+    auto const input = argument("input", in);
+    auto const output = argument("output", out);
+    int const axis = Impl::get<Along>(options...).axis;
+
+    auto const check = [&](Axes const& axes) {
+      axes.require_extents<false>(call, output);
+      call.require_apart_or_in_place(output, input);
+      if constexpr (has_total) {
+        auto const totals = argument("total", Impl::get<TotalKind>(options...).view, axes.lines());
+        axes.require_extents<true>(call, totals);
+        call.require_apart(totals, input, output);
+      }
+    };
+    auto const run = [&](Axes const& axes) {
+      auto const sums = [&] {
+        if constexpr (has_total) {
+          return axes.sink_for_lines(Impl::get<TotalKind>(options...).view);
+        } else {
+          return Discard{};
+        }
+      }();
+      constexpr bool needs_identity = !Inclusive || has_total;
+      auto const seed = axes.length() > 0
+                            ? seed_of<T, ValueOf<Out>, needs_identity>(options...)
+                            : seed_of<T, TotalOf<Options...>, needs_identity>(options...);
+      run_lines<Options...>(where, axes, axis, in, axes.forms_of<ValueOf<Out>>(out, reverse),
+                            [&](auto const& source, auto const& sink) {
+                              return segmented_job(size_of(in), operands_of<T, Options...>(source),
+                                                   sink, sums, operator_of<T>(options...), seed,
+                                                   Inclusive);
+                            });
+    };
+    check_and_run<T>(where, call, input, check, run, options...);
   }
-  auto const check = [&](Axes const& axes) {
-    axes.require_extents<false>(call, output);
-    call.require_apart_or_in_place(output, input);
-    if constexpr (has_total) {
-      auto const totals = argument("total", Impl::get<TotalKind>(options...).view, axes.lines());
-      axes.require_extents<true>(call, totals);
-      call.require_apart(totals, input, output);
-    }
-  };
-  Axes const axes = agree_on_axes<T, Options...>(where, call, name, input, axis, check);
-  auto const sums = [&] {
-    if constexpr (has_total) {
-      return axes.sink_for_lines(Impl::get<TotalKind>(options...).view);
-    } else {
-      return Discard{};
-    }
-  }();
-
-  constexpr bool needs_identity = !Inclusive || has_total;
-  auto const seed = axes.length() > 0 ? seed_of<T, ValueOf<Out>, needs_identity>(options...)
-                                      : seed_of<T, TotalOf<Options...>, needs_identity>(options...);
-  run_lines<Options...>(where, axes, axis, in, axes.forms_of<ValueOf<Out>>(out, reverse),
-                        [&](auto const& source, auto const& sink) {
-                          return segmented_job(size_of(in), operands_of<T, Options...>(source),
-                                               sink, sums, operator_of<T>(options...), seed,
-                                               Inclusive);
-                        });
 }
 
 template <class Where, class In, class Out, class... Options>
 void reduce_along(Where const& where, In const& in, Out const& out, Options const&... options) {
   using Exec = ExecOf<Where>;
-  require_lines<Exec, In>();
-  require_output_of_rank<Exec, Out, In::rank() - 1>();
-  Accepts<Along, OperatorKind, InitKind, Backward, Reproducible, Unchecked, UsePortable,
-          Label>::check<Options...>();
-  using T = Accumulator<ValueOf<In>, ValueOf<Out>, Options...>;
+  if constexpr (passes<NeedsLines<Exec, In>, NeedsOutputOfRank<Exec, Out, In, 1>,
+                       Accepts<Along, OperatorKind, InitKind, Backward, Reproducible, Unchecked,
+                               UsePortable, Label>::Given<Options...>>) {
+    using T = Accumulator<ValueOf<In>, ValueOf<Out>, Options...>;
 
-  char const* const name = "segmented_reduce";
-  Call const call(name, options...);
-  auto const input = argument("input", in);
-  int const axis = Impl::get<Along>(options...).axis;
-  auto const check = [&](Axes const& axes) {
-    auto const output = argument("output", out, axes.lines());
-    axes.require_extents<true>(call, output);
-    call.require_apart(output, input);
-  };
-  Axes const axes = agree_on_axes<T, Options...>(where, call, name, input, axis, check);
-  run_lines<Options...>(where, axes, axis, in, NoForms{}, [&](auto const& source, Discard) {
-    return segmented_job(size_of(in), operands_of<T, Options...>(source), Discard{},
-                         results_to<T>(axes.sink_for_lines(out)), operator_of<T>(options...),
-                         seed_of<T, ValueOf<Out>, true>(options...), true);
-  });
+    Call const call("segmented_reduce", options...);
+    auto const input = argument("input", in);
+    int const axis = Impl::get<Along>(options...).axis;
+    auto const check = [&](Axes const& axes) {
+      auto const output = argument("output", out, axes.lines());
+      axes.require_extents<true>(call, output);
+      call.require_apart(output, input);
+    };
+    auto const run = [&](Axes const& axes) {
+      run_lines<Options...>(where, axes, axis, in, NoForms{}, [&](auto const& source, Discard) {
+        return segmented_job(size_of(in), operands_of<T, Options...>(source), Discard{},
+                             results_to<T>(axes.sink_for_lines(out)), operator_of<T>(options...),
+                             seed_of<T, ValueOf<Out>, true>(options...), true);
+      });
+    };
+    check_and_run<T>(where, call, input, check, run, options...);
+  }
 }
 
 }  // namespace Upsweep::Impl

@@ -29,35 +29,38 @@ struct Backfill {
   auto operator()(Where const& where, int64_t n, Leavers const& leavers, Fillers const& fillers,
                   Predicate const& leaves, Options const&... options) const {
     using Exec = ExecOf<Where>;
-    require_one_device<Where>();
-    require_output<Exec, Leavers>();
-    require_output<Exec, Fillers>();
-    require_signed<Fillers>();
-    Accepts<TotalKind, UsePortable, Label>::check<Options...>();
+    if constexpr (passes<NeedsOneDevice<Where>, NeedsOutput<Exec, Leavers>,
+                         NeedsOutput<Exec, Fillers>, NeedsSigned<Fillers>,
+                         NeedsPredicateOfIndex<Predicate>,
+                         Accepts<TotalKind, WhatFits, Unchecked, UsePortable,
+                                 Label>::Given<Options...>>) {
+      Call const call("backfill", options...);
+      call.require_count(n);
+      auto const first_output = argument("leavers", leavers, n);
+      auto const second_output = argument("fillers", fillers, n);
+      call.require_range(first_output, n - 1);
+      call.require_range(second_output, n - 1);
+      call.require_all_apart(std::tuple(), first_output, second_output, total_argument(options...));
 
-    Call const call("backfill", options...);
-    if (n < 0) call.fail("the number of items is negative: ", n);
-    auto const first_output = argument("leavers", leavers, n);
-    auto const second_output = argument("fillers", fillers, n);
-    call.require_range(first_output, n - 1);
-    call.require_range(second_output, n - 1);
-    call.require_all_apart(std::tuple(), first_output, second_output, total_argument(options...));
-
-    auto&& context = context_of(where);
-    IndicesFor<Leavers> const indices;
-    KeepByIndex<Predicate> const keep{leaves};
-    Scratch<int64_t, Exec> const leaving(context, 1);
-    count_kept<Options...>(context, n, indices, keep, leaving.data());
-    auto const sink = [&]<bool OfLeavers>(std::bool_constant<OfLeavers>) {
-      return PairOff<OfLeavers, decltype(capped_sink_of(leavers)),
-                     decltype(capped_sink_of(fillers))>{capped_sink_of(leavers),
-                                                        capped_sink_of(fillers), n, leaving.data()};
-    };
-    auto const work = [&](auto total) {
-      run_selection<Options...>(context, select_job(n, indices, keep, sink(std::true_type()),
-                                                    sink(std::false_type()), Discard{}, total));
-    };
-    return with_count(context, work, options...);
+      auto&& context = context_of(where);
+      IndicesFor<Leavers> const indices{};
+      KeepByIndex<Predicate> const keep{leaves};
+      Scratch<int64_t, Exec> const leaving(context, 1);
+      count_kept<Options...>(context, n, indices, keep, leaving.data());
+      auto const sink = [&]<bool OfLeavers>(std::bool_constant<OfLeavers>) {
+        return PairOff<OfLeavers, decltype(capped_sink_of(leavers)),
+                       decltype(capped_sink_of(fillers))>{
+            capped_sink_of(leavers), capped_sink_of(fillers), n, leaving.data()};
+      };
+      auto const work = [&](auto total) {
+        run_selection<Options...>(context, select_job(n, indices, keep, sink(std::true_type()),
+                                                      sink(std::false_type()), Discard{}, total));
+      };
+      return with_count(context, Room::of<Options...>(n, first_output, second_output), work,
+                        options...);
+    } else {
+      return Misused{};
+    }
   }
 };
 
@@ -67,7 +70,8 @@ struct Backfill {
 /// which `leaves(i)` holds, so that as few items move as can. Returns how many leave.
 ///
 /// `leavers` gets their indices, in order. `fillers[k]` is the survivor to move into the hole
-/// `leavers[k]`, taken from the end, or -1 if that hole is past the new length. Writes what fits.
+/// `leavers[k]`, taken from the end, or -1 if that hole is past the new length. An output that
+/// is too short is a fault, unless `what_fits`.
 UPSWEEP_IMPL_FUNCTION<Impl::Backfill> backfill{};
 
 }  // namespace Upsweep

@@ -10,8 +10,9 @@ namespace Upsweep::Impl {
 template <class... Options, class Exec, class Job, class In>
 void run_by_parents(Call const& call, Context<Exec>& context, Job const& job,
                     Argument<In> const& parents, int64_t groups) {
-  Finding const found = require_valid<Options...>(call, context, parents, {.highest = groups - 1});
   Scratch<int64_t, Exec> const scratch(context, groups + 1);
+  Finding const found =
+      require_valid<Options...>(call, context, parents, Constraint{.highest = groups - 1});
   Contiguous<int64_t> const offsets{scratch.data()};
   Bounds<Contiguous<int64_t const>> const bounds{groups, {offsets.data}};
   auto const keys = source_of(parents.value);

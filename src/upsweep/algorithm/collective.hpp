@@ -4,9 +4,9 @@
 // and the other functions that are constrained to `OneDevice`, for `Ranks`.
 
 #include <upsweep/algorithm/function.hpp>
-#include <upsweep/core/call.hpp>
+#include <upsweep/core/accumulator.hpp>
+#include <upsweep/core/count.hpp>
 #include <upsweep/core/segments.hpp>
-#include <upsweep/core/total.hpp>
 
 namespace Upsweep {
 namespace Impl {
@@ -34,6 +34,7 @@ struct Terms {
   std::uint32_t function = 0;
   std::uint32_t item_bytes = 0;
   std::uint32_t details = 0;
+  std::uint32_t init = 0;
 
   bool operator==(Terms const&) const = default;
 
@@ -50,18 +51,60 @@ struct Terms {
 
   template <class... Types>
   Terms with_types() const {
-    return with(4 * sizeof(Types) + 2 * std::is_floating_point_v<Types> +
-                std::is_signed_v<Types>...);
+    return with(4 * sizeof(Types) + 2 * Floating<Types> + SignedInteger<Types>...);
+  }
+
+  /// Equal numbers agree, whatever their types. Another type counts by its bytes, if the compiler
+  /// can tell those from its padding.
+  template <class T>
+  void add_init(T const& value) {
+    init = hash(init, 1);
+    if constexpr (is_complex<T>) {
+      add_init(value.real());
+      add_init(value.imag());
+    } else if constexpr (Scalar<T>) {
+      bool const is_count = survives_as<int64_t>(value);
+      init = hash(init, is_count ? int64_t(value) : from_bytes<int64_t>(double(value)));
+    } else {
+      alignas(T) unsigned char bytes[sizeof(T)];
+      std::memcpy(bytes, static_cast<void const*>(&value), sizeof(T));
+      if constexpr (!std::has_unique_object_representations_v<T>) {
+#if __has_builtin(__builtin_clear_padding)
+        if constexpr (!std::is_trivially_copyable_v<T>)
+          return;
+        else
+          __builtin_clear_padding(reinterpret_cast<T*>(bytes));
+#else
+        return;
+#endif
+      }
+      for (unsigned char const byte : bytes) init = hash(init, byte);
+    }
   }
 };
 
+/// Tells the built-in operators apart, but not those of users.
+template <class Op, class... BuiltIn>
+constexpr int number_of_operator() {
+  int number = 0;
+  (void)((++number, std::is_same_v<Op, BuiltIn>) || ...);
+  return number;
+}
+
 /// The terms of a call whose input has `Item`s.
 template <class Item, class... Options>
-Terms terms_of(std::string_view function) {
-  Terms terms{0, sizeof(Item), 0};
-  for (char const letter : function) terms.function = Terms::hash(terms.function, letter);
+Terms terms_of(Call const& call, [[maybe_unused]] Options const&... options) {
+  Terms terms{0, sizeof(Item)};
+  for (char const letter : std::string_view(call.name())) {
+    terms.function = Terms::hash(terms.function, letter);
+  }
+  if constexpr (has<InitKind, Options...> && !has<Unchecked, Options...>) {
+    terms.add_init(Impl::get<InitKind>(options...).value);
+  }
+  constexpr int op = number_of_operator<OperatorOf<Options...>, Sum, Prod, Min, Max, BitAnd, BitOr,
+                                        BitXor, All, Any, First, Last, void>();
   return terms.with_types<Item>().with(has<Backward, Options...>, has<SegmentsKind, Options...>,
-                                       SegmentedByKeys<Options...>);
+                                       SegmentedByKeys<Options...>, op);
 }
 
 /// Where one rank's items lie among those of all.
@@ -77,13 +120,32 @@ Place agree(Where const&, Call const&, Terms, int64_t n, Check const& check) {
   return {0, n};
 }
 
+/// Part of a check: over `Ranks`, takes the scratch of `work(context)` ahead of time. A rank that
+/// lacks it then stops all ranks before any has written.
+template <class Where, class Work>
+void reserve_on_ranks([[maybe_unused]] Where const& where, [[maybe_unused]] Work const& work) {
+  if constexpr (is_ranks<Where>) {
+    auto& context = context_of(where);
+    context.reserve_for([&] { work(context); });
+  }
+}
+
+/// The same for the `work` of `count_results`.
+template <class Where, class Work>
+void reserve_for_count(Where const& where, Work const& work) {
+  reserve_on_ranks(where, [&](auto& context) {
+    await_count(context, Room::of(0), [&](auto store) { work(context, store); });
+  });
+}
+
 /// Runs `work(context, store)`, which stores a count, and returns that or serves the `total`.
 template <OneDevice Where, class Work, class... Options>
-auto count_results(Where const& where, Work const& work, Options const&... options) {
+auto count_results(Where const& where, Room const& room, Work const& work,
+                   Options const&... options) {
   static_assert(!has<RankOffsetKind, Options...>, "Upsweep: rank_offset(x) needs Ranks");
   auto&& context = context_of(where);
   return with_count(
-      context, [&](auto store) { work(context, store); }, options...);
+      context, room, [&](auto store) { work(context, store); }, options...);
 }
 
 /// Whether the item before the first, or else after the last, of `n` keys is in another run.

@@ -1,49 +1,205 @@
 #pragma once
 
-#include <upsweep/algorithm/across.hpp>
+// The scan checks its own counts: under `AddCounts`, a negative count or a sum that wraps spoils
+// the total, so good counts cost no second pass.
+
+#include <upsweep/algorithm/faults.hpp>
 #include <upsweep/algorithm/function.hpp>
 
 namespace Upsweep {
 namespace Impl {
 
+/// The total of a scan that writes `n` offsets, and then this one.
 template <class Out>
-struct WriteAt {
+struct LastOffset {
   Out out;
-  int64_t position;
+  int64_t n;
 
   template <class T>
-  KOKKOS_FUNCTION void operator()(T const& value) const {
-    out(position, value);
+  KOKKOS_FUNCTION void operator()(T const& sum) const {
+    out(n, sum);
   }
 };
+
+/// Judges the sum of `n` counts after `first`, which may be `limit` at most.
+template <class Counts>
+struct CountsCheck {
+  Counts counts;
+  int64_t n;
+  int64_t first;
+  int64_t limit;
+  FaultNote note = {};
+
+  template <class T>
+  KOKKOS_FUNCTION bool is_bad(T sum) const {
+    return is_negative(sum) || is_below(limit, sum);
+  }
+
+  /// As a kernel's total, it notes the first count at fault. One thread searches, since a second
+  /// kernel would cost every good call a launch.
+  template <class T>
+  KOKKOS_FUNCTION void operator()(T sum) const {
+    if (note.record == nullptr || !is_bad(sum)) return;
+    int64_t left = limit - first;
+    for (int64_t i = 0; i < n; ++i) {
+      auto const count = counts(i);
+      if (is_negative(count)) return note(Fault::negative, i, int64_t(count));
+      if (is_below(left, count)) return note(Fault::sum_too_large, i, limit);
+      left -= int64_t(count);
+    }
+  }
+
+  /// Throws if the sum that the host has is bad.
+  template <class Exec, class T>
+  void require(Context<Exec>& context, T sum) const {
+    if (!is_bad(sum)) return;
+    int64_t const bad = locate_first(context, n, IsNegative{counts});
+    if (bad < n) {
+      fail(current_call(), "counts has ", await_item(context, counts, bad), " at index ", bad,
+           ", which is negative");
+    }
+    require_sum(sum);
+  }
+
+  template <class T>
+  void require_sum(T sum) const {
+    if (!is_bad(sum)) return;
+    fail(current_call(), "the sum of counts passes ", limit,
+         ", the most that the offsets and the total can hold");
+  }
+
+  struct IsNegative {
+    Counts counts;
+    KOKKOS_FUNCTION bool operator()(int64_t i) const { return is_negative(counts(i)); }
+  };
+};
+
+/// The total of a checked scan of counts.
+template <class Out, class Counts, class T>
+struct CheckedLastOffset {
+  LastOffset<Out> last;
+  CountsCheck<Counts> check;
+  Store<T> to_host = {};
+
+  KOKKOS_FUNCTION void operator()(T sum) const {
+    last(sum);
+    check(sum);
+    to_host(sum);
+  }
+};
+
+/// Runs a checked scan of counts on one device.
+template <class Exec, class Job, class... Options>
+void scan_counts(Context<Exec>& context, Job job, bool in_place, Options const&... options) {
+  using T = ValueOf<Job>;
+  constexpr bool total_on_host = TotalOnHost<Exec, Options...>;
+  auto const scan = [&](FaultNote const& note, Store<T> to_host) {
+    job.total.check.note = note;
+    job.total.to_host = to_host;
+    auto const run = [&](auto total) { run_job<Options...>(context, job, total); };
+    if constexpr (total_on_host) {
+      run(Store<T>{});
+    } else {
+      with_total<T>(context, run, options...);
+    }
+  };
+  // In place, the scan would overwrite the counts that a fault's message needs.
+  auto const add_up = [&](FaultNote const& note, Store<T> to_host) {
+    auto check = job.total.check;
+    check.note = note;
+    run_job<Options...>(context, scan_job(job.n, job.in, Discard{}, job.op, job.seed, true, check),
+                        to_host);
+  };
+  auto const first_pass = [&](FaultNote const& note, Store<T> to_host) {
+    in_place ? add_up(note, to_host) : scan(note, to_host);
+  };
+
+  [[maybe_unused]] T sum = 0;
+  if (total_on_host || !context.keeps_faults()) {
+    sum = await_value<T>(context, [&](Store<T> to_host) { first_pass({}, to_host); });
+    job.total.check.require(context, sum);
+  } else {
+    context.with_fault_note("counts", [&](FaultNote const& note) { first_pass(note, {}); });
+  }
+  if (in_place) scan({}, {});
+  if constexpr (total_on_host) {
+    if (in_place) context.wait("Upsweep::wait, as for any total on the host");
+    Store<TotalOf<Options...>>{total_address<Exec>(options...)}(sum);
+  }
+}
 
 struct CountsToOffsets {
   template <FromHost Where, class Counts, class Offsets, class... Options>
   auto operator()(Where const& where, Counts const& counts, Offsets const& offsets,
                   Options const&... options) const {
-    require_input<ExecOf<Where>, Counts>();
-    require_output<ExecOf<Where>, Offsets>();
-    Accepts<OperatorKind, InitKind, TotalKind, Nonblocking, Reproducible, UsePortable,
-            Label>::check<Options...>();
-    using T = Accumulator<ValueOf<Counts>, ValueOf<Offsets>, Options...>;
+    if constexpr (passes<NeedsInput<ExecOf<Where>, Counts>, NeedsOutput<ExecOf<Where>, Offsets>,
+                         Accepts<OperatorKind, InitKind, TotalKind, Nonblocking, Reproducible,
+                                 Unchecked, UsePortable, Label>::Given<Options...>>) {
+      using Count = ValueOf<Counts>;
+      using Offset = ValueOf<Offsets>;
+      Call const call("counts_to_offsets", options...);
+      int64_t const n = size_of(counts);
+      auto const check = [&] {
+        auto const input = argument("counts", counts);
+        call.require_size(input, 0);
+        auto const output = argument("offsets", offsets, n + 1);
+        call.require_room_for_each(input, output, 1);
+        call.require_apart(total_argument(options...), input, output);
+      };
+      Terms const terms = terms_of<Count>(call, options...);
 
-    char const* const name = "counts_to_offsets";
-    Call const call(name, options...);
-    int64_t const n = size_of(counts);
-    auto const check = [&] {
-      auto const input = argument("counts", counts);
-      auto const output = argument("offsets", offsets, n + 1);
-      call.require_room_for_each(input, output, 1);
-      call.require_apart(total_argument(options...), input, output);
-    };
-    auto const out = results_to<T>(sink_of(offsets));
-    auto const job =
-        scan_job(n, operands_of<T, Options...>(source_of(counts)), out, operator_of<T>(options...),
-                 seed_of<T, ValueOf<Offsets>, true>(options...), false,
-                 WriteAt<std::remove_const_t<decltype(out)>>{out, n});
-    return scan_across(where, call, terms_of<ValueOf<Counts>>(name), std::tie(counts, offsets),
-                       check, job, options...);
+      if constexpr (is_checked<Count, Options...>) {
+        using T = SumOf<Count, Offset>;
+        // An unsigned sum that does not fit stays at the highest value.
+        constexpr int64_t limit =
+            std::min({highest_count<Offset>(), highest_count<TotalOf<Options...>>(),
+                      highest_count<T>() - (std::is_same_v<T, unsigned> ? 1 : 0)});
+        auto const first = Impl::get<InitKind>(options..., init(0)).value;
+        auto const check_all = [&] {
+          check();
+          if (is_negative(first) || is_below(limit, first)) {
+            call.fail("the init is ", first, ", but offsets go from 0 to ", limit);
+          }
+        };
+        CheckedLastOffset<decltype(sink_of(offsets)), decltype(source_of(counts)), T> const last{
+            {sink_of(offsets), n}, {source_of(counts), n, int64_t(first), limit}};
+        auto const job = scan_job(n, operands_of<T>(source_of(counts)), sink_of(offsets),
+                                  AddCounts{}, Maybe<T>{T(first), true}, false, last);
+        if constexpr (is_ranks<Where> || has<Nonblocking, Options...>) {
+          return scan_across(where, call, terms.with(limit), std::tie(counts, offsets), check_all,
+                             job, options...);
+        } else {
+          check_all();
+          auto&& context = context_of(where);
+          scan_counts(context, job, same_items(counts, offsets), options...);
+        }
+      } else {
+        using T = Accumulator<Count, Offset, Options...>;
+        auto out = results_to<T>(sink_of(offsets));
+        auto const job = scan_job(n, operands_of<T, Options...>(source_of(counts)), out,
+                                  operator_of<T>(options...), seed_of<T, Offset, true>(options...),
+                                  false, LastOffset<decltype(out)>{out, n});
+        return scan_across(where, call, terms, std::tie(counts, offsets), check, job, options...);
+      }
+    } else {
+      return Misused{};
+    }
   }
+
+ private:
+  /// With anything but a sum of integers, the counts are the user's own items.
+  template <class Count, class... Options>
+  static constexpr bool is_checked =
+      !has<Unchecked, Options...> && std::is_same_v<OperatorOf<Options...>, Sum> &&
+      Integral<Count> && sizeof(Count) <= 8 &&
+      Integral<ValueOf<typename Find<InitKind, Init<int>, Options...>::type>>;
+
+  /// Kernels are fastest when they convert nothing, and otherwise on narrow items.
+  template <class Count, class Offset>
+  using SumOf = std::conditional_t<std::is_same_v<Count, Offset> && sizeof(Count) >= 4, Count,
+                                   std::conditional_t<highest_count<Count>() <= INT32_MAX &&
+                                                          highest_count<Offset>() <= INT32_MAX,
+                                                      int, int64_t>>;
 };
 
 }  // namespace Impl
@@ -51,7 +207,9 @@ struct CountsToOffsets {
 /// `counts_to_offsets(where, counts, offsets, options...)`: the exclusive scan of `n` counts, and
 /// then their total, as `n + 1` offsets.
 ///
-/// `counts` may be the first `n` items of `offsets`. Over `Ranks`, the offsets are global.
+/// `counts` may be the first `n` items of `offsets`. Over `Ranks`, the offsets are global. A
+/// negative count, or a sum that the offsets cannot hold, is a fault unless `unchecked`. On a
+/// `Workspace` the call does not wait for that, but keeps it for `check()`.
 UPSWEEP_IMPL_FUNCTION<Impl::CountsToOffsets> counts_to_offsets{};
 
 }  // namespace Upsweep

@@ -27,7 +27,7 @@ void run_expand(Context<Exec>& context, int64_t n, Counts const& counts, Emit co
   int64_t const groups = ceil_div(n, expand_group);
   Scratch<int64_t, Exec> const scratch(context, groups + 1);
   int64_t* const starts = scratch.data();
-  sum_groups(backend, context.exec(), GroupSums<Counts>{n, counts, starts});
+  if (!context.is_dry()) sum_groups(backend, context.exec(), GroupSums<Counts>{n, counts, starts});
   auto const scan = [&](Store<int64_t> store) {
     counts_to_starts<Options...>(context, groups, starts, store);
   };
@@ -39,38 +39,45 @@ void run_expand(Context<Exec>& context, int64_t n, Counts const& counts, Emit co
   expand_kernel(backend, context, ExpandJob<Counts, Emit, Total>{n, counts, emit, total, starts});
 }
 
+template <class Emit>
+struct NeedsEmit : std::is_invocable<Emit const&, int64_t, int64_t, int64_t> {
+  static_assert(NeedsEmit::value, "Upsweep: expand needs an emit(i, k, position) const");
+};
+
 struct Expand {
   template <FromHost Where, class Counts, class Emit, class... Options>
   auto operator()(Where const& where, Counts const& counts, Emit const& emit,
                   Options const&... options) const {
-    require_input<ExecOf<Where>, Counts>();
-    require_integers<Counts>();
-    static_assert(std::is_invocable_v<Emit const&, int64_t, int64_t, int64_t>,
-                  "Upsweep: expand needs an emit(i, k, position) const");
-    Accepts<TotalKind, RankOffsetKind, Unchecked, UsePortable, Label>::check<Options...>();
-
-    char const* const name = "expand";
-    Call const call(name, options...);
-    auto const input = argument("counts", counts);
-    auto const check_counts = [&](auto& context) {
-      require_valid<Options...>(call, context, input, {.highest = INT64_MAX, .sorted = false});
-    };
-    agree(where, call, terms_of<ValueOf<Counts>>(name), input.used, [&] {
-      call.require_size(input, 0);
-      call.require_all_apart(std::tuple(input), total_argument(options...),
-                             offset_argument(options...));
-      // No rank may emit before all have looked at their counts.
-      if constexpr (is_ranks<Where>) check_counts(context_of(where));
-    });
-    auto const work = [&](auto& context, auto total) {
-      auto const fault = [&] {
-        check_counts(context);
-        call.fail(input.name(), " asks for too many results");
+    if constexpr (passes<NeedsIntegers<Role::counts, ExecOf<Where>, Counts>, NeedsEmit<Emit>,
+                         Accepts<TotalKind, RankOffsetKind, Unchecked, UsePortable,
+                                 Label>::Given<Options...>>) {
+      Call const call("expand", options...);
+      auto const input = argument("counts", counts);
+      auto const check_counts = [&](auto& context) {
+        require_valid<Options...>(call, context, input,
+                                  Constraint{.highest = INT64_MAX, .sorted = false});
       };
-      run_expand<!has<Unchecked, Options...>, Options...>(
-          context, input.used, operands_of<int64_t>(source_of(counts)), emit, total, fault);
-    };
-    return count_results(where, work, options...);
+
+      auto const work = [&](auto& context, auto total) {
+        auto const fault = [&] {
+          check_counts(context);
+          call.fail(input.name(), " asks for too many results");
+        };
+        run_expand<!has<Unchecked, Options...>, Options...>(
+            context, input.used, operands_of<int64_t>(source_of(counts)), emit, total, fault);
+      };
+      agree(where, call, terms_of<ValueOf<Counts>>(call), input.used, [&] {
+        call.require_size(input, 0);
+        call.require_all_apart(std::tuple(input), total_argument(options...),
+                               offset_argument(options...));
+        reserve_for_count(where, work);
+        // No rank may emit before all have looked at their counts.
+        if constexpr (is_ranks<Where>) check_counts(context_of(where));
+      });
+      return count_results(where, Room::of(INT64_MAX), work, options...);
+    } else {
+      return Misused{};
+    }
   }
 };
 

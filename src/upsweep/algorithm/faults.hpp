@@ -14,7 +14,18 @@ struct Constraint {
   int64_t highest;
   bool sorted = false;
   bool may_be_negative = false;
+  /// Whether the call could have been asked to drop the negative ones.
+  bool could_drop = false;
 };
+
+/// For keys, each of which names one of so many rows.
+template <class... Options>
+constexpr Constraint keys_below(int64_t rows) {
+  return {
+      .highest = rows - 1, .may_be_negative = has<DropNegative, Options...>, .could_drop = true};
+}
+
+inline constexpr char const* how_to_drop = ": pass drop_negative to leave such items out";
 
 /// What a check learns of the items. Each hides those before it.
 enum class Finding { sorted, unsorted, negatives, fault, unknown };
@@ -58,16 +69,23 @@ struct Findings {
 };
 
 template <class Source>
-struct FirstFault {
+struct BreaksConstraint {
   Findings<Source> findings;
+
+  KOKKOS_FUNCTION bool operator()(int64_t i) const {
+    auto const item = findings.source(i);
+    return findings.of_item(item) == int(Finding::fault) ||
+           findings.of_step(findings.source(i > 0 ? i - 1 : 0), item) == int(Finding::fault);
+  }
+};
+
+template <class IsBad>
+struct NoteFirst {
+  IsBad is_bad;
   int64_t* first;
 
   KOKKOS_FUNCTION void operator()(int64_t i) const {
-    auto const item = findings.source(i);
-    if (findings.of_item(item) == int(Finding::fault) ||
-        findings.of_step(findings.source(i > 0 ? i - 1 : 0), item) == int(Finding::fault)) {
-      Kokkos::atomic_min(first, i);
-    }
+    if (is_bad(i)) Kokkos::atomic_min(first, i);
   }
 };
 
@@ -87,13 +105,35 @@ ValueOf<Source> await_item(Context<Exec>& context, Source const& source, int64_t
   });
 }
 
-/// Waits, and returns the fold of `n > 0` items.
+/// Waits, and returns the fold of `n > 0` items. It `is_continued` if their scan follows, and that
+/// of other items goes on from this fold.
 template <class... Options, class Exec, class Source, class Op>
-ValueOf<Source> await_fold(Context<Exec>& context, int64_t n, Source const& source, Op const& op) {
+ValueOf<Source> await_fold(Context<Exec>& context, int64_t n, Source const& source, Op const& op,
+                           bool is_continued = false) {
   using T = ValueOf<Source>;
   return await_value<T>(context, [&](auto store) {
-    run_job<Options...>(context, scan_job(n, source, Discard{}, op, Maybe<T>{}, true, store));
+    auto job = scan_job(n, source, Discard{}, op, Maybe<T>{}, true, store);
+    job.is_continued = is_continued;
+    run_job<Options...>(context, job);
   });
+}
+
+/// Waits, and returns the first index below `n` for which `is_bad` holds, or `n`. It is slow if
+/// there are many, so it is for a call that is about to throw.
+template <class Exec, class IsBad>
+int64_t locate_first(Context<Exec>& context, int64_t n, IsBad const& is_bad) {
+  Scratch<int64_t, Exec> const first(context, 1);
+  deliver(context.exec(), Store<int64_t>{first.data()}, n);
+  for_each_index("Upsweep::find a fault", context.exec(), n,
+                 NoteFirst<IsBad>{is_bad, first.data()});
+  return await_copy(context, first.data());
+}
+
+/// The same for `flags`, a source of 0 and 1 as `int`. It is quick if all are 0.
+template <class... Options, class Exec, class Flags>
+int64_t first_flagged(Context<Exec>& context, int64_t n, Flags const& flags) {
+  if (n == 0 || await_fold<Options...>(context, n, flags, Max{}) == 0) return n;
+  return locate_first(context, n, flags);
 }
 
 /// Waits, and throws at the first item of `x` that breaks the constraint.
@@ -112,15 +152,13 @@ Finding require_valid([[maybe_unused]] Call const& call, [[maybe_unused]] Contex
         Finding(await_fold<Options...>(context, x.used - findings.step, findings, Max{}));
     if (found != Finding::fault) return found;
 
-    Scratch<int64_t, Exec> const first(context, 1);
-    deliver(context.exec(), Store<int64_t>{first.data()}, x.used);
-    for_each_index("Upsweep::find a fault", context.exec(), x.used,
-                   FirstFault<Source>{findings, first.data()});
-    int64_t const bad = await_item(context, Contiguous<int64_t const>{first.data()}, 0);
+    int64_t const bad = locate_first(context, x.used, BreaksConstraint<Source>{findings});
     ValueOf<In> const value = await_item(context, source, bad);
     std::string const what = text(x.name(), " has ", value, " at index ", bad);
-    if (std::cmp_less(+value, 0)) call.fail(what, ", which is negative");
-    if (std::cmp_greater(+value, constraint.highest)) {
+    if (is_negative(value)) {
+      call.fail(what, ", which is negative", constraint.could_drop ? how_to_drop : "");
+    }
+    if (is_below(constraint.highest, value)) {
       call.fail(what, ", but the highest allowed is ", constraint.highest);
     }
     call.fail(what, ", after ", await_item(context, source, bad - 1), ": it must not decrease");

@@ -39,26 +39,24 @@ struct Flag {
   template <FromHost Where, class In, class Flags, class... Options>
   void operator()(Where const& where, In const& in, Flags const& flags,
                   Options const&... options) const {
-    require_input<ExecOf<Where>, In>();
-    require_output<ExecOf<Where>, Flags>();
-    Accepts<EqualKind, UsePortable, Label>::check<Options...>();
-
-    char const* const name = Heads ? "flag_heads" : "flag_tails";
-    Call const call(name, options...);
-    int64_t const n = size_of(in);
-    agree(where, call, terms_of<ValueOf<In>, Options...>(name), n, [&] {
-      auto const input = argument("input", in);
-      auto const output = argument("flags", flags, n);
-      call.require_size(input, 0);
-      call.require_size(output, n);
-      call.require_apart(output, input);
-    });
-    auto source = source_of(in);
-    auto is_head = differs_of(options...);
-    RunEdges<Heads, decltype(source), decltype(is_head)> const edges{
-        source, is_head, run_ends_at_edge<Heads>(where, n, source, is_head)};
-    auto&& context = context_of(where);
-    map_neighbours<Heads, Options...>(context, n, edges, sink_of(flags));
+    if constexpr (passes<NeedsInput<ExecOf<Where>, In>, NeedsOutput<ExecOf<Where>, Flags>,
+                         Accepts<EqualKind, UsePortable, Label>::Given<Options...>>) {
+      Call const call(Heads ? "flag_heads" : "flag_tails", options...);
+      int64_t const n = size_of(in);
+      agree(where, call, terms_of<ValueOf<In>>(call), n, [&] {
+        auto const input = argument("input", in);
+        auto const output = argument("flags", flags, n);
+        call.require_size(input, 0);
+        call.require_size(output, n);
+        call.require_apart(output, input);
+      });
+      auto source = source_of(in);
+      auto is_head = differs_of(options...);
+      RunEdges<Heads, decltype(source), decltype(is_head)> const edges{
+          source, is_head, run_ends_at_edge<Heads>(where, n, source, is_head)};
+      auto&& context = context_of(where);
+      map_neighbours<Heads, Options...>(context, n, edges, sink_of(flags));
+    }
   }
 };
 
@@ -90,34 +88,38 @@ struct AdjacentDifference {
   void operator()(Where const& where, In const& in, Out const& out,
                   Options const&... options) const {
     using Exec = ExecOf<Where>;
-    require_input<Exec, In>();
-    require_output<Exec, Out>();
-    Accepts<OperatorKind, InitKind, Backward, UsePortable, Label>::check<Options...>();
-    using T = Accumulator<ValueOf<In>, ValueOf<Out>, Options...>;
-    constexpr bool looks_back = !has<Backward, Options...>;
+    if constexpr (passes<NeedsInput<Exec, In>, NeedsOutput<Exec, Out>,
+                         Accepts<OperatorKind, InitKind, Backward, Unchecked, UsePortable,
+                                 Label>::Given<Options...>>) {
+      using T = Accumulator<ValueOf<In>, ValueOf<Out>, Options...>;
+      constexpr bool looks_back = !has<Backward, Options...>;
 
-    char const* const name = "adjacent_difference";
-    Call const call(name, options...);
-    int64_t const n = size_of(in);
-    agree(where, call, terms_of<ValueOf<In>, Options...>(name).template with_types<T>(), n,
-          [&] { call.require_room_for_each(argument("input", in), argument("output", out, n)); });
-    auto const neighbour =
-        item_past_edge<looks_back>(where, n, operands_of<T, Options...>(source_of(in)));
+      Call const call("adjacent_difference", options...);
+      int64_t const n = size_of(in);
+      agree(where, call, terms_of<ValueOf<In>>(call, options...).template with_types<T>(), n, [&] {
+        call.require_room_for_each(argument("input", in), argument("output", out, n));
+        reserve_on_ranks(where, [&](Context<Exec>& context) {
+          Scratch<ValueOf<In>, Exec> const copy_of_input(context, same_items(in, out) ? n : 0);
+        });
+      });
+      auto const neighbour =
+          item_past_edge<looks_back>(where, n, operands_of<T, Options...>(source_of(in)));
 
-    auto&& context = context_of(where);
-    StableSource const stable(pick_backend<Exec, 0, Options...>(), context, source_of(in), n,
-                              same_items(in, out));
-    auto source = operands_of<T, Options...>(stable.source());
-    auto op = [&] {
-      if constexpr (has<OperatorKind, Options...>) {
-        return operator_of<T>(options...);
-      } else {
-        return SubtractFirst{};
-      }
-    }();
-    Differences<looks_back, decltype(source), decltype(op)> const differences{
-        source, op, neighbour.present ? neighbour : seed_of<T, void, false>(options...), n};
-    map_neighbours<looks_back, Options...>(context, n, differences, sink_of(out));
+      auto&& context = context_of(where);
+      StableSource const stable(pick_backend<Exec, 0, Options...>(), context, source_of(in), n,
+                                same_items(in, out));
+      auto source = operands_of<T, Options...>(stable.source());
+      auto op = [&] {
+        if constexpr (has<OperatorKind, Options...>) {
+          return operator_of<T>(options...);
+        } else {
+          return SubtractFirst{};
+        }
+      }();
+      Differences<looks_back, decltype(source), decltype(op)> const differences{
+          source, op, neighbour.present ? neighbour : seed_of<T, void, false>(options...), n};
+      map_neighbours<looks_back, Options...>(context, n, differences, sink_of(out));
+    }
   }
 };
 

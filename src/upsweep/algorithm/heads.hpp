@@ -9,7 +9,7 @@ namespace Upsweep::Impl {
 struct IsFlagged {
   template <class Flag>
   KOKKOS_FORCEINLINE_FUNCTION bool operator()(Flag const&, Flag const& flag, int64_t) const {
-    return static_cast<bool>(flag);
+    return is_nonzero(flag);
   }
 };
 

@@ -42,37 +42,36 @@ struct CompactIndex {
                   Carry const& carry_out, ParentsOut const& parents_out,
                   Positions const& position_out, Options const&... options) const {
     using Exec = ExecOf<Where>;
-    require_one_device<Where>();
-    require_input<Exec, Index>();
-    require_input<Exec, Parents>();
-    require_integers<Index, Parents>();
-    require_output<Exec, Carry>();
-    require_output<Exec, ParentsOut>();
-    require_output<Exec, Positions>();
-    require_signed<Positions>();
-    Accepts<TotalKind, UsePortable, Label>::check<Options...>();
+    if constexpr (passes<NeedsOneDevice<Where>, NeedsIntegers<Role::indices, Exec, Index>,
+                         NeedsIntegers<Role::parents, Exec, Parents>, NeedsOutput<Exec, Carry>,
+                         NeedsOutput<Exec, ParentsOut>, NeedsOutput<Exec, Positions>,
+                         NeedsSigned<Positions>,
+                         Accepts<TotalKind, WhatFits, Unchecked, UsePortable,
+                                 Label>::Given<Options...>>) {
+      Call const call("compact_index", options...);
+      int64_t const n = size_of(index);
+      std::tuple const inputs(argument("index", index), argument("parents", parents));
+      auto const positions = argument("position_out", position_out, n);
+      call.require_same_size(std::get<0>(inputs), std::get<1>(inputs));
+      call.require_size(positions, n);
+      call.require_range(positions, n - 1);
+      auto const carried = argument("carry_out", carry_out, n);
+      auto const kept_parents = argument("parents_out", parents_out, n);
+      call.require_all_apart(inputs, carried, kept_parents, positions, total_argument(options...));
 
-    Call const call("compact_index", options...);
-    int64_t const n = size_of(index);
-    std::tuple const inputs(argument("index", index), argument("parents", parents));
-    auto const positions = argument("position_out", position_out, n);
-    call.require_same_size(std::get<0>(inputs), std::get<1>(inputs));
-    call.require_size(positions, n);
-    call.require_range(positions, n - 1);
-    call.require_all_apart(inputs, argument("carry_out", carry_out, n),
-                           argument("parents_out", parents_out, n), positions,
-                           total_argument(options...));
-
-    Zipped<decltype(source_of(index)), decltype(source_of(parents))> const entries{
-        source_of(index), source_of(parents)};
-    SplitEntry<decltype(capped_sink_of(carry_out)), decltype(capped_sink_of(parents_out))> const
-        kept{capped_sink_of(carry_out), capped_sink_of(parents_out)};
-    auto&& context = context_of(where);
-    auto const work = [&](auto total) {
-      run_selection<Options...>(context, select_job(n, entries, KeepPresentEntry{}, kept, Discard{},
-                                                    sink_of(position_out), total));
-    };
-    return with_count(context, work, options...);
+      Zipped<decltype(source_of(index)), decltype(source_of(parents))> const entries{
+          source_of(index), source_of(parents)};
+      SplitEntry<decltype(capped_sink_of(carry_out)), decltype(capped_sink_of(parents_out))> const
+          kept{capped_sink_of(carry_out), capped_sink_of(parents_out)};
+      auto&& context = context_of(where);
+      auto const work = [&](auto total) {
+        run_selection<Options...>(context, select_job(n, entries, KeepPresentEntry{}, kept,
+                                                      Discard{}, sink_of(position_out), total));
+      };
+      return with_count(context, Room::of<Options...>(n, carried, kept_parents), work, options...);
+    } else {
+      return Misused{};
+    }
   }
 };
 
@@ -98,22 +97,24 @@ struct CountMissingBefore {
   template <FromHost Where, class Index, class Out, class... Options>
   auto operator()(Where const& where, Index const& index, Out const& out,
                   Options const&... options) const {
-    require_one_device<Where>();
-    require_input<ExecOf<Where>, Index>();
-    require_integers<Index>();
-    require_output<ExecOf<Where>, Out>();
-    Accepts<TotalKind, UsePortable, Label>::check<Options...>();
-
-    Call const call("count_missing_before", options...);
-    auto const input = argument("index", index);
-    auto const output = argument("output", out, input.used);
-    call.require_size(input, 0);
-    call.require_range(output, input.used - 1);
-    call.require_all_apart(std::tuple(input), output, total_argument(options...));
-    return select_into(where, input.used, IndicesFor<Out>{},
-                       KeepPresent<decltype(source_of(index))>{source_of(index)},
-                       DistanceMoved<decltype(capped_sink_of(out))>{capped_sink_of(out)}, false,
-                       options...);
+    if constexpr (passes<NeedsOneDevice<Where>, NeedsIntegers<Role::indices, ExecOf<Where>, Index>,
+                         NeedsOutput<ExecOf<Where>, Out>,
+                         Accepts<TotalKind, WhatFits, Unchecked, UsePortable,
+                                 Label>::Given<Options...>>) {
+      Call const call("count_missing_before", options...);
+      auto const input = argument("index", index);
+      auto const output = argument("output", out, input.used);
+      call.require_size(input, 0);
+      call.require_range(output, input.used - 1);
+      call.require_all_apart(std::tuple(input), output, total_argument(options...));
+      KeepPresent<decltype(source_of(index))> const keep{source_of(index)};
+      DistanceMoved<decltype(capped_sink_of(out))> const kept{capped_sink_of(out)};
+      return select_into(
+          where, call, Terms{}, [] {}, Room::of<Options...>(input.used, output),
+          plain_selection(input.used, IndicesFor<Out>{}, keep, kept), options...);
+    } else {
+      return Misused{};
+    }
   }
 };
 
@@ -121,11 +122,11 @@ struct CountMissingBefore {
 
 /// `compact_index(where, index, parents, carry_out, parents_out, position_out, options...)`: for
 /// each entry that is present, in order, copies `index[i]` to `carry_out` and `parents[i]` to
-/// `parents_out`. `position_out[i]` is that place, or -1. Writes what fits, and returns how many.
+/// `parents_out`. `position_out[i]` is that place, or -1. Returns how many are present.
 UPSWEEP_IMPL_FUNCTION<Impl::CompactIndex> compact_index{};
 
 /// `count_missing_before(where, index, out, options...)`: for each entry that is present, in order,
-/// how many before it are missing. Writes what fits, and returns how many are present.
+/// how many before it are missing. Returns how many are present.
 UPSWEEP_IMPL_FUNCTION<Impl::CountMissingBefore> count_missing_before{};
 
 }  // namespace Upsweep

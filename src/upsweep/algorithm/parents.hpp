@@ -30,24 +30,24 @@ struct ParentsToOffsets {
   template <FromHost Where, class Parents, class Offsets, class... Options>
   void operator()(Where const& where, Parents const& parents, int64_t groups,
                   Offsets const& offsets, Options const&... options) const {
-    require_one_device<Where>();
-    require_input<ExecOf<Where>, Parents>();
-    require_integers<Parents>();
-    require_output<ExecOf<Where>, Offsets>();
-    Accepts<Unchecked, UsePortable, Label>::check<Options...>();
-
-    Call const call("parents_to_offsets", options...);
-    require_groups(call, groups);
-    auto const input = argument("parents", parents);
-    auto const output = argument("offsets", offsets, groups + 1);
-    call.require_size(input, 0);
-    call.require_size(output, groups + 1);
-    call.require_range(output, input.used);
-    call.require_apart(output, input);
-    auto&& context = context_of(where);
-    require_valid<Options...>(call, context, input, {.highest = groups - 1, .sorted = true});
-    offsets_kernel(pick_backend<ExecOf<Where>, 0, Options...>(), context, input.used,
-                   source_of(parents), groups, sink_of(offsets));
+    if constexpr (passes<NeedsOneDevice<Where>,
+                         NeedsIntegers<Role::parents, ExecOf<Where>, Parents>,
+                         NeedsOutput<ExecOf<Where>, Offsets>,
+                         Accepts<Unchecked, UsePortable, Label>::Given<Options...>>) {
+      Call const call("parents_to_offsets", options...);
+      require_groups(call, groups);
+      auto const input = argument("parents", parents);
+      auto const output = argument("offsets", offsets, groups + 1);
+      call.require_size(input, 0);
+      call.require_size(output, groups + 1);
+      call.require_range(output, input.used);
+      call.require_apart(output, input);
+      auto&& context = context_of(where);
+      require_valid<Options...>(call, context, input,
+                                Constraint{.highest = groups - 1, .sorted = true});
+      offsets_kernel(pick_backend<ExecOf<Where>, 0, Options...>(), context, input.used,
+                     source_of(parents), groups, sink_of(offsets));
+    }
   }
 };
 
@@ -83,25 +83,29 @@ struct OffsetsToParents {
   template <FromHost Where, class Offsets, class Parents, class... Options>
   auto operator()(Where const& where, Offsets const& offsets, Parents const& parents,
                   Options const&... options) const {
-    require_one_device<Where>();
-    require_input<ExecOf<Where>, Offsets>();
-    require_integers<Offsets>();
-    require_output<ExecOf<Where>, Parents>();
-    Accepts<TotalKind, Unchecked, UsePortable, Label>::check<Options...>();
-
-    Call const call("offsets_to_parents", options...);
-    auto const input = argument("offsets", offsets);
-    auto const output = argument("parents", parents);
-    call.require_size(input, 1);
-    call.require_range(output, input.used - 2);
-    call.require_all_apart(std::tuple(input), output, total_argument(options...));
-    auto&& context = context_of(where);
-    require_valid<Options...>(call, context, input, {.highest = INT64_MAX, .sorted = true});
-    auto const work = [&](auto total) {
-      write_parents<Options...>(context, input.used - 1, source_of(offsets),
-                                capped_sink_of(parents), total);
-    };
-    return with_count(context, work, options...);
+    if constexpr (passes<NeedsOneDevice<Where>,
+                         NeedsIntegers<Role::offsets, ExecOf<Where>, Offsets>,
+                         NeedsOutput<ExecOf<Where>, Parents>,
+                         Accepts<TotalKind, WhatFits, Unchecked, UsePortable,
+                                 Label>::Given<Options...>>) {
+      Call const call("offsets_to_parents", options...);
+      auto const input = argument("offsets", offsets);
+      auto const output = argument("parents", parents);
+      call.require_size(input, 1);
+      call.require_range(output, input.used - 2);
+      call.require_all_apart(std::tuple(input), output, total_argument(options...));
+      auto&& context = context_of(where);
+      require_valid<Options...>(call, context, input,
+                                Constraint{.highest = INT64_MAX, .sorted = true});
+      auto const work = [&](auto total) {
+        write_parents<Options...>(context, input.used - 1, source_of(offsets),
+                                  capped_sink_of(parents), total);
+      };
+      return with_count(context, Room::of<Options...>(highest_count<ValueOf<Offsets>>(), output),
+                        work, options...);
+    } else {
+      return Misused{};
+    }
   }
 };
 
@@ -112,7 +116,7 @@ struct OffsetsToParents {
 UPSWEEP_IMPL_FUNCTION<Impl::ParentsToOffsets> parents_to_offsets{};
 
 /// `offsets_to_parents(where, offsets, parents, options...)`: `parents[i] = s` for each item `i` of
-/// segment `s`. Writes what fits, and returns the length needed, which is the last offset.
+/// segment `s`. Returns the length needed, which is the last offset.
 UPSWEEP_IMPL_FUNCTION<Impl::OffsetsToParents> offsets_to_parents{};
 
 }  // namespace Upsweep

@@ -10,25 +10,26 @@ namespace Impl {
 struct Reduce {
   template <FromHost Where, class In, class... Options>
   auto operator()(Where const& where, In const& in, Options const&... options) const {
-    require_input<ExecOf<Where>, In>();
-    Accepts<OperatorKind, InitKind, TotalKind, Backward, Reproducible, UsePortable,
-            Label>::check<Options...>();
-    using T = Accumulator<ValueOf<In>, void, Options...>;
-
-    char const* const name = "reduce";
-    Call const call(name, options...);
-    int64_t const n = size_of(in);
-    auto const check = [&] {
-      auto const input = argument("input", in);
-      call.require_size(input, 0);
-      call.require_apart(total_argument(options...), input);
-    };
-    auto const job = scan_job(
-        n, reversed_if<has<Backward, Options...>>(operands_of<T, Options...>(source_of(in)), n),
-        Discard{}, operator_of<T>(options...), seed_of<T, TotalOf<Options...>, true>(options...),
-        true, NoTotal{});
-    return scan_across(where, call, terms_of<ValueOf<In>, Options...>(name), std::tie(in), check,
-                       job, options...);
+    if constexpr (passes<NeedsInput<ExecOf<Where>, In>,
+                         Accepts<OperatorKind, InitKind, TotalKind, Backward, Reproducible,
+                                 Unchecked, UsePortable, Label>::Given<Options...>>) {
+      using T = ReduceAccumulator<ValueOf<In>, Options...>;
+      Call const call("reduce", options...);
+      int64_t const n = size_of(in);
+      auto const check = [&] {
+        auto const input = argument("input", in);
+        call.require_size(input, 0);
+        call.require_apart(total_argument(options...), input);
+      };
+      auto const job = scan_job(
+          n, reversed_if<has<Backward, Options...>>(operands_of<T, Options...>(source_of(in)), n),
+          Discard{}, operator_of<T>(options...), seed_of<T, TotalOf<Options...>, true>(options...),
+          true, NoTotal{});
+      return scan_across(where, call, terms_of<ValueOf<In>>(call, options...), std::tie(in), check,
+                         job, options...);
+    } else {
+      return Misused{};
+    }
   }
 };
 

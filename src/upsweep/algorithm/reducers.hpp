@@ -4,6 +4,8 @@
 
 #include <upsweep/backend/jobs/segmented.hpp>
 #include <upsweep/core/accumulator.hpp>
+#include <upsweep/core/call.hpp>
+#include <upsweep/core/scratch.hpp>
 
 namespace Upsweep {
 namespace Impl {
@@ -52,7 +54,7 @@ template <bool Smallest>
 struct FirstExtreme {
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION T operator()(T const& a, T const& b) const {
-    bool const better = Smallest ? b.value < a.value : a.value < b.value;
+    bool const better = Smallest ? is_less(b.value, a.value) : is_less(a.value, b.value);
     return better || (is_nan(a.value) && !is_nan(b.value)) ? b : a;
   }
 };
@@ -85,6 +87,49 @@ auto reduction_job(int64_t n, Source const& in, Sums const& sums, Options const&
                           OptionOf<InitKind, Options...>, OptionOf<Reproducible, Options...>>;
     return job(operands_of<T, Options...>(in), results_to<T>(sums), operator_of<T>(options...),
                seed_of<T, Result, MayBeEmpty>(options...));
+  }
+}
+
+/// The sink of counts that its items may be too narrow for.
+template <class Out>
+struct NarrowCounts {
+  using value_type = void;
+  Capped<Out> out;
+  FaultNote note;
+
+  KOKKOS_FUNCTION void operator()(int64_t s, int64_t count) const {
+    if (s < out.capacity && !holds_up_to<ValueOf<Out>>(count)) note(Fault::too_narrow, s, count);
+    out(s, count);
+  }
+};
+
+/// Calls `run(job)`. If the job counts, and its `output` does not hold every count up to `most`,
+/// `run` gets one that counts in 64 bits and checks each.
+template <class... Options, class Job, class Out, class Run>
+auto with_safe_counts(Job const& job, [[maybe_unused]] int64_t most,
+                      [[maybe_unused]] Argument<Out> const& output, Run const& run) {
+  constexpr bool counts = has<Count, Options...> || has<CountNonzero, Options...>;
+  if constexpr (counts && !has<Unchecked, Options...> && !holds_up_to<ValueOf<Out>>(max_items)) {
+    if (!holds_up_to<ValueOf<Out>>(most)) {
+      NarrowCounts<decltype(sink_of(output.value))> const sums{capped_sink_of(output.value),
+                                                               {.role = output.role}};
+      return run(segmented_job(job.n, operands_of<int64_t>(job.in), Discard{}, sums, Sum{},
+                               Maybe<int64_t>{}, true));
+    }
+  }
+  return run(job);
+}
+
+/// Calls `run(job)`, and gives a job that checks its counts somewhere to note a fault.
+template <class Exec, class Job, class Run>
+void noting_faults([[maybe_unused]] Context<Exec>& context, Job job, Run const& run) {
+  if constexpr (requires { job.sums.note; }) {
+    context.with_fault_note(job.sums.note.role, [&](FaultNote const& note) {
+      job.sums.note = note;
+      run(job);
+    });
+  } else {
+    run(job);
   }
 }
 

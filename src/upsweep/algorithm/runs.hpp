@@ -13,8 +13,13 @@ struct Unique {
   template <FromHost Where, class In, class Out, class... Options>
   auto operator()(Where const& where, In const& in, Out const& out,
                   Options const&... options) const {
-    Accepts<EqualKind, TotalKind, RankOffsetKind, UsePortable, Label>::check<Options...>();
-    return select_items("unique", where, in, out, differs_of(options...), options...);
+    if constexpr (passes<NeedsItems<ExecOf<Where>, In>, NeedsOutput<ExecOf<Where>, Out>,
+                         Accepts<EqualKind, TotalKind, RankOffsetKind, WhatFits, Unchecked,
+                                 UsePortable, Label>::Given<Options...>>) {
+      return select_items("unique", where, in, out, differs_of(options...), options...);
+    } else {
+      return Misused{};
+    }
   }
 };
 
@@ -23,32 +28,36 @@ template <class Where, class Keys, class Values, class Names, class Sums, class.
 auto reduce_runs(char const* name, Where const& where, Argument<Keys> const& keys,
                  Argument<Values> const& values, Argument<Names> const& names,
                  Argument<Sums> const& sums, Options const&... options) {
-  using Exec = ExecOf<Where>;
-  require_items<Exec, Keys>();
-  require_input<Exec, Values>();
-  require_output<Exec, Names>();
-  require_output<Exec, Sums>();
-
   Call const call(name, options...);
   auto const job = reduction_job<ValueOf<Sums>, false>(keys.used, source_of(values.value),
                                                        capped_sink_of(sums.value), options...);
-  agree(where, call, segmented_terms<ValueOf<Values>, Options...>(name, job, keys), keys.used, [&] {
-    call.require_same_size(keys, values);
-    call.require_all_apart(std::tuple(keys, values), names, sums, total_argument(options...),
-                           offset_argument(options...));
+  Place const place = agree(
+      where, call, segmented_terms<ValueOf<Values>>(call, job, keys, options...), keys.used, [&] {
+        call.require_same_size(keys, values);
+        call.require_all_apart(std::tuple(keys, values), names, sums, total_argument(options...),
+                               offset_argument(options...));
+      });
+  return with_safe_counts<Options...>(job, place.all, sums, [&](auto const& safe_job) {
+    return reduce_by_runs(where, Room::of<Options...>(keys.used, names, sums), safe_job,
+                          source_of(keys.value), capped_sink_of(names.value), options...);
   });
-  return reduce_by_runs(where, job, source_of(keys.value), capped_sink_of(names.value), options...);
 }
 
 struct RunLengthEncode {
   template <FromHost Where, class In, class Items, class Lengths, class... Options>
   auto operator()(Where const& where, In const& in, Items const& items, Lengths const& lengths,
                   Options const&... options) const {
-    Accepts<EqualKind, TotalKind, RankOffsetKind, UsePortable, Label>::check<Options...>();
-    auto const input = argument("input", in);
-    return reduce_runs("run_length_encode", where, input, input,
-                       argument("items", items, input.used),
-                       argument("lengths", lengths, input.used), Count{}, options...);
+    if constexpr (passes<NeedsItems<ExecOf<Where>, In>, NeedsOutput<ExecOf<Where>, Items>,
+                         NeedsOutput<ExecOf<Where>, Lengths>,
+                         Accepts<EqualKind, TotalKind, RankOffsetKind, WhatFits, Unchecked,
+                                 UsePortable, Label>::Given<Options...>>) {
+      auto const input = argument("input", in);
+      return reduce_runs("run_length_encode", where, input, input,
+                         argument("items", items, input.used),
+                         argument("lengths", lengths, input.used), Count{}, options...);
+    } else {
+      return Misused{};
+    }
   }
 };
 
@@ -58,27 +67,33 @@ struct ReduceByKey {
   auto operator()(Where const& where, Keys const& keys, Values const& values,
                   KeysOut const& keys_out, ValuesOut const& values_out,
                   Options const&... options) const {
-    Accepts<EqualKind, OperatorKind, InitKind, TotalKind, RankOffsetKind, Backward, Reproducible,
-            UsePortable, Label>::check<Options...>();
-    int64_t const n = size_of(keys);
-    return reduce_runs("reduce_by_key", where, argument("keys", keys), argument("values", values),
-                       argument("keys_out", keys_out, n), argument("values_out", values_out, n),
-                       options...);
+    if constexpr (passes<NeedsItems<ExecOf<Where>, Keys>, NeedsInput<ExecOf<Where>, Values>,
+                         NeedsOutput<ExecOf<Where>, KeysOut>, NeedsOutput<ExecOf<Where>, ValuesOut>,
+                         Accepts<EqualKind, OperatorKind, InitKind, TotalKind, RankOffsetKind,
+                                 Backward, Reproducible, WhatFits, Unchecked, UsePortable,
+                                 Label>::Given<Options...>>) {
+      int64_t const n = size_of(keys);
+      return reduce_runs("reduce_by_key", where, argument("keys", keys), argument("values", values),
+                         argument("keys_out", keys_out, n), argument("values_out", values_out, n),
+                         options...);
+    } else {
+      return Misused{};
+    }
   }
 };
 
 }  // namespace Impl
 
-/// `unique(where, in, out, options...)`: the first item of each run. Writes what fits, and returns
+/// `unique(where, in, out, options...)`: the first item of each run. Returns
 /// the number of runs. `out` may be exactly `in`.
 UPSWEEP_IMPL_FUNCTION<Impl::Unique> unique{};
 
 /// `run_length_encode(where, in, items, lengths, options...)`: the first item and the length of
-/// each run. Writes what fits, and returns the number of runs.
+/// each run. Returns the number of runs.
 UPSWEEP_IMPL_FUNCTION<Impl::RunLengthEncode> run_length_encode{};
 
 /// `reduce_by_key(where, keys, values, keys_out, values_out, options...)`: the first key of each
-/// run of keys, and the fold of its values. Writes what fits, and returns the number of runs. Every
+/// run of keys, and the fold of its values. Returns the number of runs. Every
 /// run of the program gives the same bits.
 UPSWEEP_IMPL_FUNCTION<Impl::ReduceByKey> reduce_by_key{};
 

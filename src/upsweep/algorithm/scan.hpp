@@ -29,30 +29,32 @@ struct Scan {
   template <class Where, class In, class Out, class... Options>
   static auto scan_whole(Where const& where, In const& in, Out const& out,
                          Options const&... options) {
-    require_input<ExecOf<Where>, In>();
-    require_output<ExecOf<Where>, Out>();
-    Accepts<OperatorKind, InitKind, TotalKind, Backward, Nonblocking, Reproducible, UsePortable,
-            Label>::check<Options...>();
-    using T = Accumulator<ValueOf<In>, ValueOf<Out>, Options...>;
-    constexpr bool reverse = has<Backward, Options...>;
-    constexpr bool needs_identity = !Inclusive || has<TotalKind, Options...>;
+    if constexpr (passes<NeedsInput<ExecOf<Where>, In>, NeedsOutput<ExecOf<Where>, Out>,
+                         Accepts<OperatorKind, InitKind, TotalKind, Backward, Nonblocking,
+                                 Reproducible, Unchecked, UsePortable, Label>::Given<Options...>>) {
+      using T = Accumulator<ValueOf<In>, ValueOf<Out>, Options...>;
+      constexpr bool reverse = has<Backward, Options...>;
+      constexpr bool needs_identity = !Inclusive || has<TotalKind, Options...>;
 
-    Call const call(name, options...);
-    int64_t const n = size_of(in);
-    auto const check = [&] {
-      auto const input = argument("input", in);
-      auto const output = argument("output", out, n);
-      call.require_room_for_each(input, output);
-      call.require_apart(total_argument(options...), input, output);
-    };
-    auto const job =
-        scan_job(n, reversed_if<reverse>(operands_of<T, Options...>(source_of(in)), n),
-                 reversed_if<reverse>(results_to<T>(sink_of(out)), n), operator_of<T>(options...),
-                 n > 0 ? seed_of<T, ValueOf<Out>, needs_identity>(options...)
-                       : seed_of<T, TotalOf<Options...>, needs_identity>(options...),
-                 Inclusive, NoTotal{});
-    return scan_across(where, call, terms_of<ValueOf<In>, Options...>(name), std::tie(in, out),
-                       check, job, options...);
+      Call const call(name, options...);
+      int64_t const n = size_of(in);
+      auto const check = [&] {
+        auto const input = argument("input", in);
+        auto const output = argument("output", out, n);
+        call.require_room_for_each(input, output);
+        call.require_apart(total_argument(options...), input, output);
+      };
+      auto const job =
+          scan_job(n, reversed_if<reverse>(operands_of<T, Options...>(source_of(in)), n),
+                   reversed_if<reverse>(results_to<T>(sink_of(out)), n), operator_of<T>(options...),
+                   n > 0 ? seed_of<T, ValueOf<Out>, needs_identity>(options...)
+                         : seed_of<T, TotalOf<Options...>, needs_identity>(options...),
+                   Inclusive, NoTotal{});
+      return scan_across(where, call, terms_of<ValueOf<In>>(call, options...), std::tie(in, out),
+                         check, job, options...);
+    } else {
+      return Misused{};
+    }
   }
 };
 

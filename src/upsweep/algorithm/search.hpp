@@ -1,8 +1,8 @@
 #pragma once
 
 #include <upsweep/algorithm/function.hpp>
+#include <upsweep/algorithm/sortedness.hpp>
 #include <upsweep/backend/map.hpp>
-#include <upsweep/core/order.hpp>
 
 namespace Upsweep {
 namespace Impl {
@@ -37,38 +37,52 @@ struct Searches {
   }
 };
 
+/// Whether an order compares two keys. One for a search may only compare a key with a query.
+template <class Key, class Compare>
+concept OrdersKeys = requires(Key key, Compare compare) {
+  compare.f(key, key);
+}
+|| (std::is_same_v<Compare, Absent> && requires(Key key) { key < key; });
+
 template <bool Upper>
 struct Search {
   template <FromHost Where, class Keys, class Queries, class Out, class... Options>
   void operator()(Where const& where, Keys const& keys, Queries const& queries, Out const& out,
                   Options const&... options) const {
     using Exec = ExecOf<Where>;
-    require_one_device<Where>();
-    require_input<Exec, Keys>();
-    require_input<Exec, Queries>();
-    require_output<Exec, Out>();
-    Accepts<Descending, Bits, CompareKind, UsePortable, Label>::check<Options...>();
-
-    Call const call(Upper ? "upper_bound" : "lower_bound", options...);
-    auto const sorted = argument("keys", keys);
-    auto const input = argument("queries", queries);
-    auto const output = argument("output", out, input.used);
-    call.require_size(sorted, 0);
-    call.require_room_for_each(input, output);
-    call.require_range(output, sorted.used);
-    call.require_apart(output, sorted);
-    auto order = order_of<ValueOf<Keys>, ValueOf<Queries>>(call, options...);
-    Searches<Upper, decltype(source_of(keys)), decltype(source_of(queries)), decltype(order)> const
-        searches{sorted.used, source_of(keys), source_of(queries), order};
-    auto&& context = context_of(where);
-    copy(pick_backend<Exec, 0, Options...>(), context, input.used, searches, sink_of(out));
+    if constexpr (passes<NeedsOneDevice<Where>, NeedsInput<Exec, Keys>, NeedsInput<Exec, Queries>,
+                         NeedsOutput<Exec, Out>,
+                         Accepts<Descending, Bits, CompareKind, Unchecked, UsePortable,
+                                 Label>::Given<Options...>>) {
+      Call const call(Upper ? "upper_bound" : "lower_bound", options...);
+      auto const sorted = argument("keys", keys);
+      auto const input = argument("queries", queries);
+      auto const output = argument("output", out, input.used);
+      // Only the check reads all keys, so without it a generated range may have any length.
+      if (!has<Unchecked, Options...> || sorted.used < 0) call.require_size(sorted, 0);
+      call.require_room_for_each(input, output);
+      call.require_range(output, sorted.used);
+      call.require_apart(output, sorted);
+      auto order = order_of<ValueOf<Keys>, ValueOf<Queries>>(call, options...);
+      Searches<Upper, decltype(source_of(keys)), decltype(source_of(queries)),
+               decltype(order)> const searches{sorted.used, source_of(keys), source_of(queries),
+                                               order};
+      auto&& context = context_of(where);
+      if constexpr (!has<Unchecked, Options...> &&
+                    OrdersKeys<ValueOf<Keys>, OptionOf<CompareKind, Options...>>) {
+        require_sorted<Options...>(call, context, order_of<ValueOf<Keys>>(call, options...),
+                                   sorted);
+      }
+      copy(pick_backend<Exec, 0, Options...>(), context, input.used, searches, sink_of(out));
+    }
   }
 };
 
 }  // namespace Impl
 
 /// `lower_bound(where, keys, queries, out, options...)`: `out[q]` is how many of the sorted keys go
-/// before `queries[q]`. `out` may be exactly `queries`.
+/// before `queries[q]`. `out` may be exactly `queries`. The call waits to check the order of the
+/// keys, which reads them all, unless `unchecked`.
 UPSWEEP_IMPL_FUNCTION<Impl::Search<false>> lower_bound{};
 
 /// `upper_bound(where, keys, queries, out, options...)`: the same, with the keys that tie.

@@ -15,33 +15,39 @@ struct SegmentedReduce {
     static_assert(has<SegmentsKind, Options...>,
                   "Upsweep: segmented_reduce needs by_offsets(v), by_flags(v), by_keys(v), "
                   "by_parents(v, n) or along(axis)");
+    static_assert(!has<Along, Options...> || !has<ReducerKind, Options...>,
+                  "Upsweep: Count, CountNonzero, ArgMin and ArgMax do not work with along(axis): "
+                  "describe the lines with by_offsets");
     if constexpr (has<Along, Options...>) {
-      static_assert(!has<ReducerKind, Options...>,
-                    "Upsweep: Count, CountNonzero, ArgMin and ArgMax do not work with along(axis): "
-                    "describe the lines with by_offsets");
-      reduce_along(where, in, out, options...);
-    } else {
-      require_input<ExecOf<Where>, In>();
-      require_output<ExecOf<Where>, Out>();
-      if constexpr (locates<Options...>) require_signed<Out>();
-      Accepts<SegmentsKind, EqualKind, OperatorKind, ReducerKind, InitKind, TotalKind,
-              RankOffsetKind, Backward, Unchecked, Reproducible, UsePortable,
-              Label>::check<Options...>();
+      if constexpr (!has<ReducerKind, Options...>) reduce_along(where, in, out, options...);
+    } else if constexpr (has<SegmentsKind, Options...>) {
+      return of_segments(where, in, out, options...);
+    }
+  }
 
-      Call const call(name, options...);
+ private:
+  template <class Where, class In, class Out, class... Options>
+  static auto of_segments(Where const& where, In const& in, Out const& out,
+                          Options const&... options) {
+    if constexpr (passes<NeedsInput<ExecOf<Where>, In>, NeedsOutput<ExecOf<Where>, Out>,
+                         NeedsSigned<Out, locates<Options...>>,
+                         NeedsSegmentsInput<Where, Options...>,
+                         Accepts<SegmentsKind, EqualKind, OperatorKind, ReducerKind, InitKind,
+                                 TotalKind, RankOffsetKind, Backward, WhatFits, Unchecked,
+                                 Reproducible, UsePortable, Label>::Given<Options...>>) {
+      Call const call("segmented_reduce", options...);
       auto const input = argument("input", in);
-      auto const segments = named_segments<Where>(input.used, options...);
+      auto const segments = named_segments(input.used, options...);
       if constexpr (SegmentedByFlags<Options...> || SegmentedByKeys<Options...>) {
         return of_runs(call, where, input, out, segments, options...);
       } else {
         auto&& context = context_of(where);
         of_groups(call, context, input, out, segments, options...);
       }
+    } else {
+      return Misused{};
     }
   }
-
- private:
-  static constexpr char const* name = "segmented_reduce";
 
   template <class... Options>
   static constexpr bool locates = has<ArgMin, Options...> || has<ArgMax, Options...>;
@@ -54,8 +60,8 @@ struct SegmentedReduce {
     auto const output = argument("output", out, n);
     auto job = reduction_job<ValueOf<Out>, false>(n, source_of(input.value), capped_sink_of(out),
                                                   options...);
-    [[maybe_unused]] Place const place =
-        agree(where, call, segmented_terms<ValueOf<In>, Options...>(name, job, keys), n, [&] {
+    Place const place =
+        agree(where, call, segmented_terms<ValueOf<In>>(call, job, keys, options...), n, [&] {
           call.require_size(input, 0);
           require_segments<Options...>(call, keys, n);
           call.require_all_apart(std::tuple(input, keys), output, total_argument(options...),
@@ -65,14 +71,18 @@ struct SegmentedReduce {
       call.require_range(output, place.all - 1);
       job.in.first = place.first;
     }
-    return reduce_by_runs(where, job, source_of(keys.value), Discard{}, options...);
+    return with_safe_counts<Options...>(job, place.all, output, [&](auto const& safe_job) {
+      return reduce_by_runs(where, Room::of<Options...>(n, output), safe_job, source_of(keys.value),
+                            Discard{}, options...);
+    });
   }
 
   template <class Exec, class In, class Out, class Groups, class... Options>
   static void of_groups(Call const& call, Context<Exec>& context, Argument<In> const& input,
                         Out const& out, Argument<Groups> const& groups, Options const&... options) {
-    static_assert(!has<TotalKind, Options...> && !has<RankOffsetKind, Options...>,
-                  "Upsweep: the number of these segments is known: remove total(x)");
+    static_assert(!has<TotalKind, Options...> && !has<RankOffsetKind, Options...> &&
+                      !has<WhatFits, Options...>,
+                  "Upsweep: the number of these segments is known: remove total(x) and what_fits");
     call.require_size(input, 0);
     require_segments<Options...>(call, groups, input.used);
     int64_t count = groups.used - 1;
@@ -88,11 +98,16 @@ struct SegmentedReduce {
 
     auto const job = reduction_job<ValueOf<Out>, true>(input.used, source_of(input.value),
                                                        sink_of(out), options...);
-    if constexpr (SegmentedByParents<Options...>) {
-      run_by_parents<Options...>(call, context, job, groups, count);
-    } else {
-      run_by_offsets<Options...>(call, context, job, groups);
-    }
+    with_safe_counts<Options...>(job, input.used, output, [&](auto const& safe_job) {
+      noting_faults(context, safe_job, [&](auto const& noting) {
+        if constexpr (SegmentedByParents<Options...>) {
+          run_by_parents<Options...>(call, context, noting, groups, count);
+        } else {
+          run_by_offsets<Options...>(call, context, noting, groups);
+        }
+      });
+    });
+    if constexpr (!has<Unchecked, Options...>) context.throw_kept_fault();
   }
 };
 
@@ -101,7 +116,7 @@ struct SegmentedReduce {
 /// `segmented_reduce(where, in, out, segments, options...)`: `out[s]` is the fold of segment `s`,
 /// after the `init`. An empty segment gives the `init`, or else the identity.
 ///
-/// By flags or keys, it writes what fits and returns the number of segments. By offsets or parents,
+/// By flags or keys, it returns the number of segments. By offsets or parents,
 /// it waits to check them, unless `unchecked`. `out` may not overlap an input.
 UPSWEEP_IMPL_FUNCTION<Impl::SegmentedReduce> segmented_reduce{};
 

@@ -60,7 +60,7 @@ void sort_indices_by_offsets(Call const& call, Context<Exec>& context, int64_t n
   constexpr auto backend = pick_backend<Exec, 0, Options...>();
   using Offsets = decltype(source_of(offsets.value));
   Bounds<Offsets> const bounds{offsets.used - 1, source_of(offsets.value)};
-  require_valid<Options...>(call, context, offsets, {.highest = n, .sorted = true});
+  require_valid<Options...>(call, context, offsets, Constraint{.highest = n, .sorted = true});
   copy(backend, context, n, Multiples<Index>{}, indices);
   if (bounds.count == 0) return;
 

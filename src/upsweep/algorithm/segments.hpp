@@ -5,6 +5,7 @@
 #include <upsweep/algorithm/collective.hpp>
 #include <upsweep/algorithm/faults.hpp>
 #include <upsweep/algorithm/heads.hpp>
+#include <upsweep/algorithm/reducers.hpp>
 #include <upsweep/backend/segmented.hpp>
 
 namespace Upsweep::Impl {
@@ -56,7 +57,7 @@ void run_bounded(Context<Exec>& context, Job const& job, Bounds<Offsets> const& 
 template <class... Options, class Exec, class Job, class In>
 void run_by_offsets(Call const& call, Context<Exec>& context, Job const& job,
                     Argument<In> const& offsets) {
-  require_valid<Options...>(call, context, offsets, {.highest = job.n, .sorted = true});
+  require_valid<Options...>(call, context, offsets, Constraint{.highest = job.n, .sorted = true});
   auto const source = source_of(offsets.value);
   run_bounded<Options...>(context, job,
                           Bounds<std::remove_const_t<decltype(source)>>{offsets.used - 1, source});
@@ -110,37 +111,54 @@ void scan_by_runs(Where const& where, Job const& job, Keys const& keys, IsHead c
 
 /// Runs a job that folds the runs of `keys`, and returns their count or serves the `total`.
 template <OneDevice Where, class Job, class Keys, class Names, class... Options>
-auto reduce_by_runs(Where const& where, Job const& job, Keys const& keys, Names const& names,
-                    Options const&... options) {
+auto reduce_by_runs(Where const& where, Room const& room, Job const& job, Keys const& keys,
+                    Names const& names, Options const&... options) {
   auto const work = [&](auto& context, auto total) {
-    run_by_runs<Options...>(context, job, keys, is_head_of(options...), names, total);
+    noting_faults(context, job, [&](Job const& noting) {
+      run_by_runs<Options...>(context, noting, keys, is_head_of(options...), names, total);
+    });
   };
-  return count_results(where, work, options...);
+  return count_results(where, room, work, options...);
 }
 
-/// The input that a `by_...` option names, for `n` items.
+template <class Exec, class By>
+struct NeedsSegmentsOf : std::true_type {};
+template <class Exec, class In>
+struct NeedsSegmentsOf<Exec, ByOffsets<In>> : NeedsIntegers<Role::offsets, Exec, In> {};
+template <class Exec, class In>
+struct NeedsSegmentsOf<Exec, ByParents<In>> : NeedsIntegers<Role::parents, Exec, In> {};
+template <class Exec, class In>
+struct NeedsSegmentsOf<Exec, ByFlags<In>> : NeedsItems<Exec, In> {};
+template <class Exec, class In>
+struct NeedsSegmentsOf<Exec, ByKeys<In>> : NeedsItems<Exec, In> {};
+
+/// The input that a `by_...` option names.
 template <class Where, class... Options>
-auto named_segments([[maybe_unused]] int64_t n, Options const&... options) {
-  constexpr bool by_runs = SegmentedByKeys<Options...> || SegmentedByFlags<Options...>;
-  static_assert(SegmentedByKeys<Options...> || !has<EqualKind, Options...>,
-                "Upsweep: equal(f) compares keys: it needs by_keys(v)");
-  static_assert(by_runs || OneDevice<Where>,
+struct NeedsSegmentsInput {
+  static constexpr bool has_keys = SegmentedByKeys<Options...> || !has<EqualKind, Options...>;
+  static constexpr bool runs_here =
+      SegmentedByKeys<Options...> || SegmentedByFlags<Options...> || OneDevice<Where>;
+  static_assert(has_keys, "Upsweep: equal(f) compares keys: it needs by_keys(v)");
+  static_assert(runs_here,
                 "Upsweep: by_offsets and by_parents are local to one rank: over Ranks, use "
                 "by_flags or by_keys");
-  auto const checked = [&]<class In>(Argument<In> const& x) {
-    require_items<ExecOf<Where>, In>();
-    if constexpr (!by_runs) require_integers<In>();
-    return x;
-  };
+  static constexpr bool value =
+      has_keys && runs_here &&
+      NeedsSegmentsOf<ExecOf<Where>, OptionOf<SegmentsKind, Options...>>::value;
+};
+
+/// That input, for `n` items.
+template <class... Options>
+auto named_segments([[maybe_unused]] int64_t n, Options const&... options) {
   auto const& by = Impl::get<SegmentsKind>(options...);
   if constexpr (SegmentedByOffsets<Options...>) {
-    return checked(argument("offsets", by.offsets));
+    return argument("offsets", by.offsets);
   } else if constexpr (SegmentedByFlags<Options...>) {
-    return checked(argument("flags", by.flags, n));
+    return argument("flags", by.flags, n);
   } else if constexpr (SegmentedByKeys<Options...>) {
-    return checked(argument("keys", by.keys, n));
+    return argument("keys", by.keys, n);
   } else {
-    return checked(argument("parents", by.parents));
+    return argument("parents", by.parents);
   }
 }
 
@@ -150,17 +168,18 @@ void require_segments(Call const& call, Argument<In> const& segments, int64_t n)
   call.require_size(segments, SegmentedByOffsets<Options...> ? 1 : n);
 }
 
-template <class Exec, class... Options>
+template <class... Options>
 auto segments_argument(Call const& call, int64_t n, Options const&... options) {
-  auto const segments = named_segments<Exec>(n, options...);
+  auto const segments = named_segments(n, options...);
   require_segments<Options...>(call, segments, n);
   return segments;
 }
 
 /// The terms of a call that runs `job` on `segments` of `Item`s.
-template <class Item, class... Options, class Job, class In>
-Terms segmented_terms(char const* name, Job const&, Argument<In> const&) {
-  return terms_of<Item, Options...>(name).template with_types<ValueOf<Job>, ValueOf<In>>();
+template <class Item, class Job, class In, class... Options>
+Terms segmented_terms(Call const& call, Job const&, Argument<In> const&,
+                      Options const&... options) {
+  return terms_of<Item>(call, options...).template with_types<ValueOf<Job>, ValueOf<In>>();
 }
 
 }  // namespace Upsweep::Impl

@@ -10,8 +10,14 @@ struct Select {
   template <FromHost Where, class In, class Out, class Predicate, class... Options>
   auto operator()(Where const& where, In const& in, Out const& out, Predicate const& predicate,
                   Options const&... options) const {
-    Accepts<TotalKind, RankOffsetKind, UsePortable, Label>::check<Options...>();
-    return select_items("select", where, in, out, KeepByValue<Predicate>{predicate}, options...);
+    if constexpr (passes<NeedsItems<ExecOf<Where>, In>, NeedsOutput<ExecOf<Where>, Out>,
+                         NeedsPredicateOfItem<Predicate, In>,
+                         Accepts<TotalKind, RankOffsetKind, WhatFits, Unchecked, UsePortable,
+                                 Label>::Given<Options...>>) {
+      return select_items("select", where, in, out, KeepByValue<Predicate>{predicate}, options...);
+    } else {
+      return Misused{};
+    }
   }
 };
 
@@ -19,27 +25,33 @@ struct SelectIndices {
   template <FromHost Where, class Out, class Predicate, class... Options>
   auto operator()(Where const& where, int64_t n, Out const& out, Predicate const& predicate,
                   Options const&... options) const {
-    require_output<ExecOf<Where>, Out>();
-    Accepts<TotalKind, RankOffsetKind, UsePortable, Label>::check<Options...>();
-
-    char const* const name = "select_indices";
-    Call const call(name, options...);
-    agree(where, call, terms_of<int64_t>(name), n, [&] {
-      if (n < 0) call.fail("the number of indices is negative: ", n);
+    if constexpr (passes<NeedsOutput<ExecOf<Where>, Out>, NeedsPredicateOfIndex<Predicate>,
+                         Accepts<TotalKind, RankOffsetKind, WhatFits, Unchecked, UsePortable,
+                                 Label>::Given<Options...>>) {
+      Call const call("select_indices", options...);
       auto const output = argument("output", out, n);
-      call.require_range(output, n - 1);
-      call.require_all_apart(std::tuple(), output, total_argument(options...),
-                             offset_argument(options...));
-    });
-    return select_into(where, n, IndicesFor<Out>{}, KeepByIndex<Predicate>{predicate},
-                       capped_sink_of(out), false, options...);
+      auto const check = [&] {
+        call.require_count(n);
+        call.require_range(output, n - 1);
+        call.require_all_apart(std::tuple(), output, total_argument(options...),
+                               offset_argument(options...));
+      };
+      return select_into(where, call, terms_of<int64_t>(call), check,
+                         Room::of<Options...>(n, output),
+                         plain_selection(n, IndicesFor<Out>{}, KeepByIndex<Predicate>{predicate},
+                                         capped_sink_of(out)),
+                         options...);
+    } else {
+      return Misused{};
+    }
   }
 };
 
 }  // namespace Impl
 
 /// `select(where, in, out, predicate, options...)`: copies, in order, the items for which
-/// `predicate(item)` holds. Writes what fits, and returns how many there are.
+/// `predicate(item)` holds. Returns how many there are. If `out` is too short for them, that is a
+/// fault, unless `what_fits`.
 ///
 /// `out` may be exactly `in`. The call waits, unless the count goes to a View by `total`.
 // Functions, since an object would be ambiguous with POSIX's `select` after a using-directive.

@@ -6,24 +6,39 @@
 namespace Upsweep {
 namespace Impl {
 
-template <class Exec, class Items>
-constexpr void require_sortable() {
-  static_assert(AnyView<Items>, "Upsweep: a sort works in place, so it needs a rank-1 View");
-  require_output<Exec, Items>();
-  require_items<Exec, Items>();
-}
+template <class Items>
+struct NeedsView : std::bool_constant<AnyView<Items>> {
+  static_assert(AnyView<Items>, "Upsweep: a sort works in place, so it needs Views");
+};
 
-template <class... Options>
-constexpr void require_sort_options() {
-  static_assert(!has<SegmentsKind, Options...> || SegmentedByOffsets<Options...>,
-                "Upsweep: a sort takes its segments from by_offsets(v)");
-  Accepts<Descending, Bits, CompareKind, SegmentsKind, Unchecked, UsePortable,
-          Label>::check<Options...>();
-}
+template <class Exec, class Keys>
+using NeedsSortableKeys =
+    std::conjunction<NeedsView<Keys>, NeedsOutput<Exec, Keys>, NeedsPlainItems<Keys>>;
+
+template <class Exec, class Values>
+using NeedsSortableValues = std::conjunction<NeedsView<Values>, NeedsMovable<Exec, Values, Values>>;
+
+template <class Where, class... Options>
+struct NeedsSortOptions {
+  static constexpr bool by_offsets =
+      !has<SegmentsKind, Options...> || SegmentedByOffsets<Options...>;
+  static constexpr bool runs_here = !SegmentedByOffsets<Options...> || OneDevice<Where>;
+  static_assert(by_offsets, "Upsweep: a sort takes its segments from by_offsets(v)");
+  static_assert(runs_here,
+                "Upsweep: a sort by_offsets is local to one rank: pass an execution space instance "
+                "or a Workspace, not Ranks");
+  static constexpr bool value =
+      by_offsets && runs_here &&
+      std::conjunction_v<NeedsSegmentsOf<ExecOf<Where>, OptionOf<SegmentsKind, Options...>>,
+                         Accepts<Descending, Bits, CompareKind, SegmentsKind, Unchecked,
+                                 UsePortable, Label>::Given<Options...>>;
+};
 
 template <class Values>
 auto value_sink([[maybe_unused]] Argument<Values> const& values) {
-  if constexpr (AnyView<Values>) {
+  if constexpr (HasRows<Values>) {
+    return grid_of(values.value);
+  } else if constexpr (AnyView<Values>) {
     return sink_of(values.value);
   } else {
     return Discard{};
@@ -39,26 +54,26 @@ void sort_in_place(Call const& call, Where const& where, Argument<Keys> const& k
   using Value = ValueOf<Values>;
   constexpr auto backend = pick_backend<Exec, 0, Options...>();
   int64_t const n = keys.used;
-  call.require_size(values, n);
+  require_length(call, values, n);
   call.require_all_apart(std::tuple(), keys, values);
   auto const order = order_of<Key>(call, options...);
   auto const key_items = sink_of(keys.value);
   auto const value_items = value_sink(values);
   auto&& context = context_of(where);
   // Taken early, so that a failed allocation cannot leave keys and values out of step.
-  [[maybe_unused]] auto const reserve = [&](std::size_t item_bytes) {
-    Scratch<std::byte, Exec> const reserved(context, n * item_bytes);
+  [[maybe_unused]] auto const reserve = [&](int64_t bytes) {
+    Scratch<std::byte, Exec> const reserved(context, n * bytes);
   };
 
   if constexpr (has<SegmentsKind, Options...>) {
-    auto const offsets = segments_argument<Exec>(call, n, options...);
+    auto const offsets = segments_argument(call, n, options...);
     call.require_all_apart(std::tuple(offsets), keys, values);
     with_index_type(n, [&]<class Index>(Index) {
       Scratch<Index, Exec> const scratch(context, n);
       Contiguous<Index> const indices{scratch.data()};
       sort_indices_by_offsets<Options...>(call, context, n, source_of(keys.value), offsets, indices,
                                           order);
-      reserve(std::max(sizeof(Key), bytes_of<Value>));
+      reserve(std::max(item_bytes(key_items), item_bytes(value_items)));
       permute(backend, context, n, key_items, indices);
       permute(backend, context, n, value_items, indices);
     });
@@ -67,7 +82,7 @@ void sort_in_place(Call const& call, Where const& where, Argument<Keys> const& k
     key_array.load(backend, context);
     if constexpr (std::is_void_v<Value>) {
       sort_arrays<Options...>(context, n, key_array.array(), Discard{}, order);
-    } else if constexpr (TravelsWithKey<Value>) {
+    } else if constexpr (TravelsWithKey<Value> && !HasRows<Values>) {
       AsArray<Value, Exec, decltype(sink_of(values.value))> const value_array(context, n,
                                                                               value_items);
       value_array.load(backend, context);
@@ -78,7 +93,7 @@ void sort_in_place(Call const& call, Where const& where, Argument<Keys> const& k
         Scratch<Index, Exec> const scratch(context, n);
         Contiguous<Index> const indices{scratch.data()};
         copy(backend, context, n, Multiples<Index>{}, indices);
-        reserve(sizeof(Value));
+        reserve(item_bytes(value_items));
         sort_arrays<Options...>(context, n, key_array.array(), indices, order);
         permute(backend, context, n, value_items, indices);
       });
@@ -96,9 +111,10 @@ void sort_across(char const* name, Where const& where, Argument<Keys> const& key
 struct Sort {
   template <FromHost Where, class Keys, class... Options>
   void operator()(Where const& where, Keys const& keys, Options const&... options) const {
-    require_sort_options<Options...>();
-    require_sortable<ExecOf<Where>, Keys>();
-    sort_across("sort", where, argument("keys", keys), argument("values", Absent{}), options...);
+    if constexpr (passes<NeedsSortableKeys<ExecOf<Where>, Keys>,
+                         NeedsSortOptions<Where, Options...>>) {
+      sort_across("sort", where, argument("keys", keys), argument("values", Absent{}), options...);
+    }
   }
 };
 
@@ -106,11 +122,12 @@ struct SortByKey {
   template <FromHost Where, class Keys, class Values, class... Options>
   void operator()(Where const& where, Keys const& keys, Values const& values,
                   Options const&... options) const {
-    require_sort_options<Options...>();
-    require_sortable<ExecOf<Where>, Keys>();
-    require_sortable<ExecOf<Where>, Values>();
-    sort_across("sort_by_key", where, argument("keys", keys),
-                argument("values", values, size_of(keys)), options...);
+    if constexpr (passes<NeedsSortableKeys<ExecOf<Where>, Keys>,
+                         NeedsSortableValues<ExecOf<Where>, Values>,
+                         NeedsSortOptions<Where, Options...>>) {
+      sort_across("sort_by_key", where, argument("keys", keys),
+                  items_argument("values", values, size_of(keys)), options...);
+    }
   }
 };
 
@@ -119,33 +136,32 @@ struct SortPermutation {
   void operator()(Where const& where, Keys const& keys, Out const& permutation,
                   Options const&... options) const {
     using Exec = ExecOf<Where>;
-    require_one_device<Where>();
-    require_sort_options<Options...>();
-    require_items<Exec, Keys>();
-    require_output<Exec, Out>();
-    using Index = std::conditional_t<Integer<ValueOf<Out>>, ValueOf<Out>, int64_t>;
+    if constexpr (passes<NeedsOneDevice<Where>, NeedsSortOptions<Where, Options...>,
+                         NeedsItems<Exec, Keys>, NeedsOutput<Exec, Out>>) {
+      using Index = std::conditional_t<Integer<ValueOf<Out>>, ValueOf<Out>, int64_t>;
 
-    Call const call("sort_permutation", options...);
-    int64_t const n = size_of(keys);
-    auto const input = argument("keys", keys);
-    auto const output = argument("permutation", permutation, n);
-    call.require_size(input, 0);
-    call.require_size(output, n);
-    call.require_range(output, n - 1);
-    call.require_apart(output, input);
-    auto const order = order_of<ValueOf<Keys>>(call, options...);
-    auto&& context = context_of(where);
-    AsArray<Index, Exec, decltype(sink_of(permutation))> const indices(context, n,
-                                                                       sink_of(permutation));
-    if constexpr (has<SegmentsKind, Options...>) {
-      auto const offsets = segments_argument<Exec>(call, n, options...);
-      call.require_apart(output, offsets);
-      sort_indices_by_offsets<Options...>(call, context, n, source_of(keys), offsets,
-                                          indices.array(), order);
-    } else {
-      sort_indices<Options...>(context, n, source_of(keys), indices.array(), order);
+      Call const call("sort_permutation", options...);
+      int64_t const n = size_of(keys);
+      auto const input = argument("keys", keys);
+      auto const output = argument("permutation", permutation, n);
+      call.require_size(input, 0);
+      call.require_size(output, n);
+      call.require_range(output, n - 1);
+      call.require_apart(output, input);
+      auto const order = order_of<ValueOf<Keys>>(call, options...);
+      auto&& context = context_of(where);
+      AsArray<Index, Exec, decltype(sink_of(permutation))> const indices(context, n,
+                                                                         sink_of(permutation));
+      if constexpr (has<SegmentsKind, Options...>) {
+        auto const offsets = segments_argument(call, n, options...);
+        call.require_apart(output, offsets);
+        sort_indices_by_offsets<Options...>(call, context, n, source_of(keys), offsets,
+                                            indices.array(), order);
+      } else {
+        sort_indices<Options...>(context, n, source_of(keys), indices.array(), order);
+      }
+      indices.store(pick_backend<Exec, 0, Options...>(), context);
     }
-    indices.store(pick_backend<Exec, 0, Options...>(), context);
   }
 };
 
@@ -158,6 +174,7 @@ struct SortPermutation {
 UPSWEEP_IMPL_FUNCTION<Impl::Sort> sort{};
 
 /// `sort_by_key(where, keys, values, options...)`: as `sort`, and each value follows its key.
+/// `values` may have any rank: then its rows follow the keys.
 UPSWEEP_IMPL_FUNCTION<Impl::SortByKey> sort_by_key{};
 
 /// `sort_permutation(where, keys, permutation, options...)`: `permutation[i]` is the index of the

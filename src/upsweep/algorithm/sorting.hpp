@@ -3,6 +3,7 @@
 // What the calls that are made of a sort share.
 
 #include <upsweep/algorithm/function.hpp>
+#include <upsweep/algorithm/grid.hpp>
 #include <upsweep/backend/sort.hpp>
 #include <upsweep/core/indexed.hpp>
 #include <upsweep/core/order.hpp>
@@ -80,6 +81,17 @@ void sort_indices(Context<Exec>& context, int64_t n, Keys const& keys,
   sort_copy<Options...>(context, n, keys, Contiguous<ValueOf<Keys>>{sorted.data()}, indices, order);
 }
 
+/// The bytes of each of the values that follow a sort.
+template <class Items>
+int64_t item_bytes(Items const&) {
+  return bytes_of<ValueOf<Items>>;
+}
+
+template <class T, int Axes>
+int64_t item_bytes(Grid<T, Axes> const& rows) {
+  return rows.row_items() * int64_t(sizeof(T));
+}
+
 /// Reorders `items`, so that item `i` is the one that was at `indices(i)`.
 template <class Backend, class Exec, class Items, class Indices>
 void permute(Backend backend, Context<Exec>& context, int64_t n, Items const& items,
@@ -90,6 +102,16 @@ void permute(Backend backend, Context<Exec>& context, int64_t n, Items const& it
     copy(backend, context, n, indexed(items, indices), moved);
     copy(backend, context, n, moved, items);
   }
+}
+
+template <class Backend, class Exec, class T, int Axes, class Indices>
+void permute(Backend, Context<Exec>& context, int64_t n, Grid<T, Axes> const& rows,
+             Indices const& indices) {
+  Multiples<int64_t> const in_order{};
+  Scratch<T, Exec> const scratch(context, n * rows.row_items());
+  auto const moved = rows.packed(scratch.data(), n, rows.keeps_rows_together());
+  move_rows(context, n, rows, indices, moved, in_order);
+  move_rows(context, n, moved, in_order, rows, in_order);
 }
 
 }  // namespace Upsweep::Impl

@@ -21,13 +21,17 @@ void segmented_kernel(Backend backend, Context<Exec>& context, Job const& job,
   int64_t const rows = chunk_rows(backend, context.exec(), job, columns);
   int64_t const chunks = ceil_div(columns.length, rows);
   int64_t const lines = columns.lines();
-  Scratch<T, Exec> const sums(context, chunks > 1 ? chunks * lines : 0);
+  // A ceiling needs each chunk's own sum as well as the scan of those sums.
+  constexpr bool keeps_sums = RealSum<decltype(job.op), T> && Job::writes;
+  int64_t const cells = chunks > 1 ? chunks * lines : 0;
+  Scratch<T, Exec> const sums(context, keeps_sums ? 2 * cells : cells);
+  T* const scanned = sums.data() + (keeps_sums ? cells : 0);
   auto const pass = [&](T* chunk_sums, T const* prefixes) {
+    if (context.is_dry()) return;
     column_kernel(backend, context.exec(),
-                  ColumnPass<Job>{job, columns, rows, chunk_sums, prefixes});
+                  ColumnPass<Job>{job, columns, rows, chunk_sums, prefixes, sums.data()});
   };
   if (chunks == 1) return pass(nullptr, nullptr);
-
   pass(sums.data(), nullptr);
   auto const scan_sums = [&](auto const& out) {  // NOLINT(misc-no-recursion)
     segmented_kernel(backend, context,
@@ -36,8 +40,8 @@ void segmented_kernel(Backend backend, Context<Exec>& context, Job const& job,
                      Columns{chunks, lines, 1});
   };
   if constexpr (Job::writes) {
-    scan_sums(Lines<T>{sums.data(), lines, 1, 0});
-    pass(nullptr, sums.data());
+    scan_sums(Lines<T>{scanned, lines, 1, 0});
+    pass(nullptr, scanned);
   } else {
     scan_sums(Discard{});
   }

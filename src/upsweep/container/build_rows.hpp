@@ -1,11 +1,21 @@
 #pragma once
 
-#include <upsweep/container/one_to_many.hpp>
+#include <upsweep/container/rebuild.hpp>
 
 namespace Upsweep {
 namespace Impl {
 template <class Index, class F>
 struct WriteRows;
+
+/// The row that a `RowWriter` adds to. It has `room` for items that are `stride` apart.
+template <class Index>
+struct OpenRow {
+  Index* items;
+  int64_t room;
+  int stride;
+  int64_t size = 0;
+  bool too_large = false;
+};
 
 struct Padding {
   int64_t length = 0;
@@ -16,29 +26,24 @@ struct Padding {
 /// room for every row.
 inline Impl::Padding padded_to(std::int64_t length) { return {length}; }
 
-/// What the functor of `build_rows` calls with each item of its row.
+/// What the functor of `build_rows` calls with each item of its row. Copies add to the same row.
 template <class Index>
 class RowWriter {
  public:
   template <class Item>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Item item) {
-    if (!Impl::survives_as<Index>(item)) too_large_ = true;
-    if (size_ < room_) items_[size_ * stride_] = static_cast<Index>(item);
-    ++size_;
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Item item) const {
+    if (!Impl::survives_as<Index>(item)) row_->too_large = true;
+    if (row_->size < row_->room) row_->items[row_->size * row_->stride] = static_cast<Index>(item);
+    ++row_->size;
   }
 
  private:
   template <class, class>
   friend struct Impl::WriteRows;
 
-  KOKKOS_FUNCTION RowWriter(Index* items, std::int64_t room, int stride)
-      : items_(items), room_(room), stride_(stride) {}
+  KOKKOS_FUNCTION explicit RowWriter(Impl::OpenRow<Index>& row) : row_(&row) {}
 
-  Index* items_;
-  std::int64_t room_;
-  int stride_;
-  std::int64_t size_ = 0;
-  bool too_large_ = false;
+  Impl::OpenRow<Index>* row_;
 };
 
 namespace Impl {
@@ -51,9 +56,10 @@ struct WriteRows {
   /// The length of row `r`, of which `room` items are written; -1 if one is no `Index`.
   KOKKOS_FORCEINLINE_FUNCTION int64_t operator()(int64_t r, Index* items, int64_t room,
                                                  int stride) const {
-    RowWriter<Index> writer(items, room, stride);
+    OpenRow<Index> row{items, room, stride};
+    RowWriter<Index> writer(row);
     f(r, writer);
-    return writer.too_large_ ? -1 : writer.size_;
+    return row.too_large ? -1 : row.size;
   }
 };
 
@@ -77,8 +83,10 @@ struct DraftRow {
   Write write;
   Padded padded;
   int64_t* sizes;
+  int64_t* first_changed;
 
   KOKKOS_FUNCTION void operator()(int64_t r) const {
+    if (r == 0) *first_changed = INT64_MAX;
     sizes[r] = write(r, padded.row(r), padded.length, Padded::interleaved);
   }
 };
@@ -119,58 +127,83 @@ struct RedoLongRow {
   Write write;
   int64_t padding;
   RowPlaces<Index> places;
+  /// The first row whose length is not the one that was counted.
+  int64_t* first_changed;
 
   KOKKOS_FUNCTION void operator()(int64_t r) const {
-    if (places.length(r) > padding) write(r, places(r).begin(), places(r).size(), 1);
+    if (places.length(r) <= padding) return;
+    if (write(r, places(r).begin(), places(r).size(), 1) == places.length(r)) return;
+    Kokkos::atomic_min(first_changed, r);
   }
 };
 
+template <class F, class Rows>
+struct NeedsRowFunction
+    : std::is_invocable<F const&, int64_t, RowWriter<typename Rows::index_type>&> {
+  static_assert(
+      NeedsRowFunction::value,
+      "Upsweep: build_rows needs an f(row, RowWriter<Index>& add) const, after the number "
+      "of rows");
+};
+
 struct BuildRows {
-  template <FromHost Where, std::integral Count, class F, class Index, class... Types,
-            class... Options>
-  Needed operator()(Where const& where, Count const& count, F const& f,
-                    OneToMany<Index, Types...>& rows, Options const&... options) const {
+  template <FromHost Where, class Count, class F, class Result, class... Options>
+  Needed operator()(Where const& where, Count const& count, F const& f, Result&& rows,
+                    Options const&... options) const {
     using Exec = ExecOf<Where>;
-    using Write = WriteRows<Index, F>;
-    using Padded = PaddedRows<Index, Exec>;
-    require_one_device<Where>();
-    static_assert(std::is_invocable_v<F const&, int64_t, RowWriter<Index>&>,
-                  "Upsweep: build_rows needs an f(row, RowWriter<Index>& add) const");
-    Accepts<Padding, UsePortable, Label>::check<Options...>();
-
-    Call const call("build_rows", options...);
-    auto const num_rows = int64_t(count);
-    require_groups(call, num_rows);
-    int64_t const padding = Impl::get<Padding>(options..., Padding{}).length;
-    int64_t const padded_rows = num_rows + Padded::interleaved - 1;
-    if (padding < 0 || padding > INT64_MAX / 16 / (padded_rows + 1)) {
-      call.fail(num_rows, " rows cannot be padded to ", padding, " items");
-    }
-
-    auto&& context = context_of(where);
-    Scratch<int64_t, Exec> const scratch(context, num_rows + 1);
-    Scratch<Index, Exec> const drafts(context, padded_rows * padding);
-    int64_t* const starts = scratch.data();
-    Padded const padded{drafts.data(), padding};
-    for_each_index("Upsweep::draft rows", context.exec(), num_rows,
-                   DraftRow<Write, Padded>{{f}, padded, starts});
-    auto const items = await_value<int64_t>(context, [&](auto store) {
-      counts_to_starts<Options...>(context, num_rows, starts, store);
-    });
-    if (items < 0) call.fail("an item does not fit the Index type");
-
-    auto const write = [&](int64_t fitting, auto const& offsets, auto const& content) {
-      copy(pick_backend<Exec, 0, Options...>(), context, fitting + 1, Contiguous<int64_t>{starts},
-           offsets);
-      RowPlaces<Index> const places{starts, content};
-      if constexpr (has<Padding, Options...>) {
-        for_each_index("Upsweep::copy rows", context.exec(), fitting * Padded::copiers,
-                       CopyShortRow<Padded, Index>{padded, places});
+    using Rows = std::remove_reference_t<Result>;
+    if constexpr (passes<NeedsOneDevice<Where>, NeedsNumberOfRows<Count>, NeedsResult<Exec, Rows>,
+                         NeedsRowFunction<F, Rows>,
+                         Accepts<Padding, WhatFits, Unchecked, UsePortable,
+                                 Label>::Given<Options...>>) {
+      using Index = typename Rows::index_type;
+      using Write = WriteRows<Index, F>;
+      using Padded = PaddedRows<Index, Exec>;
+      Call const call("build_rows", options...);
+      auto const num_rows = int64_t(count);
+      require_groups(call, num_rows);
+      int64_t const padding = Impl::get<Padding>(options..., Padding{}).length;
+      int64_t const padded_rows = num_rows + Padded::interleaved - 1;
+      if (padding < 0 || padding > INT64_MAX / 16 / (padded_rows + 1)) {
+        call.fail(num_rows, " rows cannot be padded to ", padding, " items");
       }
-      for_each_index("Upsweep::write rows", context.exec(), fitting,
-                     RedoLongRow<Write, Index>{{f}, padding, places});
-    };
-    return Rebuild::run(call, context, rows, num_rows, items, true, write);
+
+      auto&& context = context_of(where);
+      Scratch<int64_t, Exec> const scratch(context, num_rows + 2);
+      Scratch<Index, Exec> const drafts(context, padded_rows * padding);
+      int64_t* const starts = scratch.data();
+      int64_t* const first_changed = starts + num_rows + 1;
+      Rows result = Rebuild::resized(call, context, rows, num_rows, 0);
+      Padded const padded{drafts.data(), padding};
+      for_each_index("Upsweep::draft rows", context.exec(), num_rows,
+                     DraftRow<Write, Padded>{{f}, padded, starts, first_changed});
+      auto const items = await_value<int64_t>(context, [&](auto store) {
+        counts_to_starts<Options...>(context, num_rows, starts, store);
+      });
+      if (items < 0) call.fail("an item does not fit the Index type");
+
+      auto const write = [&](int64_t fitting, auto const& offsets, auto const& content) {
+        copy(pick_backend<Exec, 0, Options...>(), context, fitting + 1, Contiguous<int64_t>{starts},
+             offsets);
+        RowPlaces<Index> const places{starts, content};
+        if constexpr (has<Padding, Options...>) {
+          for_each_index("Upsweep::copy rows", context.exec(), fitting * Padded::copiers,
+                         CopyShortRow<Padded, Index>{padded, places});
+        }
+        for_each_index("Upsweep::write rows", context.exec(), fitting,
+                       RedoLongRow<Write, Index>{{f}, padding, places, first_changed});
+      };
+      Needed const needed =
+          Rebuild::run<Options...>(call, context, rows, result, num_rows, items, true, write);
+      if (has<Unchecked, Options...> || items == 0) return needed;
+      int64_t const changed = await_copy(context, first_changed);
+      if (changed == INT64_MAX) return needed;
+      Rebuild::empty(context, rows);
+      call.fail("f gave row ", changed,
+                " other items when it wrote them than when it counted them: ", "it must be pure");
+    } else {
+      return {};
+    }
   }
 };
 
@@ -179,7 +212,8 @@ struct BuildRows {
 /// `build_rows(where, num_rows, f, rows, options...)`: row `r` holds the items that `f(r, add)`
 /// passes to `add`, a `RowWriter<Index>&`, in that order. Waits, and returns what is `Needed`.
 ///
-/// `f` runs twice for each row, to count and to write, so it must be pure. With `padded_to`, it
+/// `f` runs twice for each row, to count and to write, so it must be pure: the call waits again to
+/// see that no row's length has changed, unless `unchecked`. With `padded_to`, it
 /// runs again only for the rows that are longer than that.
 UPSWEEP_IMPL_FUNCTION<Impl::BuildRows> build_rows{};
 

@@ -26,8 +26,10 @@ class FixedOneToMany : public Impl::Rows<Index, Offset, int> {
   static constexpr std::size_t shmem_size() { return sizeof(Storage) + alignof(Storage); }
 
   KOKKOS_FUNCTION explicit FixedOneToMany(Storage* storage) {
-    if (storage == nullptr) {
-      Kokkos::abort("Upsweep::FixedOneToMany: no storage: ask for shmem_size() bytes of scratch");
+    if (!Impl::holds_or_abort(
+            storage != nullptr,
+            "Upsweep::FixedOneToMany: no storage: ask for shmem_size() bytes of scratch")) {
+      return;
     }
     this->arrays_ = {storage->offsets_, storage->content_, storage->counts_, &storage->tally_,
                      NumRows,           Capacity,          NumRows};
@@ -47,7 +49,8 @@ class FixedOneToMany : public Impl::Rows<Index, Offset, int> {
 
   /// The items of all rows, as one.
   KOKKOS_FUNCTION Impl::Row<Index> content() const {
-    return {this->arrays_.content, this->arrays_.content + this->arrays_.offsets[NumRows]};
+    auto const& arrays = this->arrays_;
+    return {arrays.content, arrays.content + (arrays.offsets ? arrays.offsets[NumRows] : 0)};
   }
 };
 

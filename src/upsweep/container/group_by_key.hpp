@@ -1,6 +1,6 @@
 #pragma once
 
-#include <upsweep/container/one_to_many.hpp>
+#include <upsweep/container/rebuild.hpp>
 
 namespace Upsweep {
 namespace Impl {
@@ -21,8 +21,11 @@ Needed group_values(Call const& call, Context<Exec>& context, Argument<Keys> con
   Rebuild::require_apart(call, rows, keys);
   int64_t const n = keys.used;
   auto const source = source_of(keys.value);
-  Finding const found = require_valid<Options...>(
-      call, context, keys, {.highest = num_rows - 1, .may_be_negative = true});
+  // If no key may be dropped, the size is known, and one that is too large is refused at once.
+  constexpr bool keeps_all = !has<DropNegative, Options...> && !has<Unchecked, Options...>;
+  Rows result = Rebuild::resized(call, context, rows, num_rows, keeps_all ? n : 0);
+  Finding const found =
+      require_valid<Options...>(call, context, keys, keys_below<Options...>(num_rows));
   // Without a check, the items that are dropped are counted only where that decides the outcome.
   bool const counts = found == Finding::unknown ? Rebuild::is_short_of(rows, n) ||
                                                       !holds_up_to<typename Rows::offset_type>(n)
@@ -33,8 +36,8 @@ Needed group_values(Call const& call, Context<Exec>& context, Argument<Keys> con
     run_grouping<Options...>(context, group_job(n, source, values, fitting, offsets, content),
                              fitting == num_rows ? found : Finding::unknown);
   };
-  return Rebuild::run(call, context, rows, num_rows, items, counts || found != Finding::unknown,
-                      write);
+  return Rebuild::run<Options...>(call, context, rows, result, num_rows, items,
+                                  counts || found != Finding::unknown, write);
 }
 
 template <class Rows>
@@ -49,18 +52,20 @@ struct GroupByKey {
   Needed operator()(Where const& where, Keys const& keys, Count const& num_rows,
                     OneToMany<Types...>& rows, Options const&... options) const {
     using Rows = OneToMany<Types...>;
-    require_one_device<Where>();
-    require_input<ExecOf<Where>, Keys>();
-    require_integers<Keys>();
-    Accepts<Unchecked, UsePortable, Label>::check<Options...>();
-
-    Call const call("group_by_key", options...);
-    auto const input = argument("keys", keys);
-    call.require_size(input, 0);
-    require_indices_hold<Rows>(call, input.used);
-    auto&& context = context_of(where);
-    return group_values<Options...>(call, context, input, Multiples<typename Rows::index_type>{},
-                                    int64_t(num_rows), rows);
+    if constexpr (passes<NeedsOneDevice<Where>, NeedsIntegers<Role::keys, ExecOf<Where>, Keys>,
+                         NeedsResult<ExecOf<Where>, Rows>,
+                         Accepts<DropNegative, WhatFits, Unchecked, UsePortable,
+                                 Label>::Given<Options...>>) {
+      Call const call("group_by_key", options...);
+      auto const input = argument("keys", keys);
+      call.require_size(input, 0);
+      require_indices_hold<Rows>(call, input.used);
+      auto&& context = context_of(where);
+      return group_values<Options...>(call, context, input, Multiples<typename Rows::index_type>{},
+                                      int64_t(num_rows), rows);
+    } else {
+      return {};
+    }
   }
 
   template <FromHost Where, class Keys, class... Options>
@@ -72,44 +77,56 @@ struct GroupByKey {
   }
 };
 
-struct Transpose {
-  template <FromHost Where, class... InTypes, std::integral Count, class... Types, class... Options>
-  Needed operator()(Where const& where, OneToMany<InTypes...> const& in, Count const& num_columns,
-                    OneToMany<Types...>& out, Options const&... options) const {
-    using Exec = ExecOf<Where>;
-    using Index = typename OneToMany<Types...>::index_type;
-    require_one_device<Where>();
-    require_input<Exec, decltype(in.offsets())>();
-    Accepts<Unchecked, UsePortable, Label>::check<Options...>();
+template <class Exec, class In>
+struct NeedsRowsToRead : std::false_type {
+  static_assert(is_one_to_many<In>, "Upsweep: the input of transpose must be a OneToMany");
+};
+template <class Exec, class Index, class Space, class Offset>
+struct NeedsRowsToRead<Exec, OneToMany<Index, Space, Offset>> : NeedsStorageIn<Exec, Space> {};
 
-    Call const call("transpose", options...);
-    require_indices_hold<OneToMany<Types...>>(call, in.num_rows());
-    auto&& context = context_of(where);
-    auto const offsets = in.offsets();
-    auto const content = in.content(where);
-    int64_t const n = size_of(content);
-    Rebuild::require_apart(call, out, argument("the input's offsets", offsets));
-    require_valid<Options...>(call, context, argument("offsets", offsets),
-                              {.highest = n, .sorted = true});
-    if (!has<Unchecked, Options...> && n > 0 && await_item(context, source_of(offsets), 0) != 0) {
-      call.fail("the input's first offset is not 0");
+struct Transpose {
+  template <FromHost Where, class In, class Count, class Out, class... Options>
+  Needed operator()(Where const& where, In const& in, Count const& num_columns, Out&& out,
+                    Options const&... options) const {
+    using Exec = ExecOf<Where>;
+    if constexpr (passes<NeedsOneDevice<Where>, NeedsRowsToRead<Exec, In>, NeedsNumberOfRows<Count>,
+                         NeedsResult<Exec, std::remove_reference_t<Out>>,
+                         Accepts<DropNegative, WhatFits, Unchecked, UsePortable,
+                                 Label>::Given<Options...>>) {
+      using Index = typename std::remove_reference_t<Out>::index_type;
+      Call const call("transpose", options...);
+      require_indices_hold<std::remove_reference_t<Out>>(call, in.num_rows());
+      auto&& context = context_of(where);
+      auto const offsets = in.offsets();
+      auto const content = in.content(where);
+      int64_t const n = size_of(content);
+      Rebuild::require_apart(call, out, argument("the input's offsets", offsets));
+      require_valid<Options...>(call, context, argument("offsets", offsets),
+                                Constraint{.highest = n, .sorted = true});
+      if (!has<Unchecked, Options...> && n > 0 && await_item(context, source_of(offsets), 0) != 0) {
+        call.fail("the input's first offset is not 0");
+      }
+      Scratch<Index, Exec> const scratch(context, n);
+      Contiguous<Index> const parents{scratch.data()};
+      if (n > 0)
+        write_parents<Options...>(context, in.num_rows(), source_of(offsets), parents, NoTotal{});
+      return group_values<Options...>(call, context, argument("content", content), parents,
+                                      int64_t(num_columns), out);
+    } else {
+      return {};
     }
-    Scratch<Index, Exec> const scratch(context, n);
-    Contiguous<Index> const parents{scratch.data()};
-    if (n > 0)
-      write_parents<Options...>(context, in.num_rows(), source_of(offsets), parents, NoTotal{});
-    return group_values<Options...>(call, context, argument("content", content), parents,
-                                    int64_t(num_columns), out);
   }
 };
 
 }  // namespace Impl
 
 /// `group_by_key(where, keys, num_rows, options...)`: returns a `OneToMany<int>` whose row `r`
-/// holds, in order, the indices whose key is `r`. A negative key drops its item.
+/// holds, in order, the indices whose key is `r`. A negative key is an error, unless
+/// `drop_negative`.
 ///
 /// `group_by_key(where, keys, num_rows, rows, options...)` reuses the storage of any `OneToMany`,
-/// and returns what is `Needed`. Both wait to check the keys, unless `unchecked`.
+/// and returns what is `Needed`. Lent storage that is too small is an error, unless `what_fits`.
+/// Both wait to check the keys, unless `unchecked`.
 UPSWEEP_IMPL_FUNCTION<Impl::GroupByKey> group_by_key{};
 
 /// `transpose(where, in, num_columns, out, options...)`: row `c` of `out` holds, in order, the rows

@@ -4,7 +4,7 @@
 
 #include <upsweep/algorithm/expand.hpp>
 #include <upsweep/algorithm/sorting.hpp>
-#include <upsweep/container/storage.hpp>
+#include <upsweep/container/map_keys.hpp>
 
 namespace Upsweep {
 namespace Impl {
@@ -88,8 +88,8 @@ class KeyLists {
   }
 
   /// The slot that the key went to, or -1.
-  template <class List>
-  KOKKOS_FUNCTION int64_t push(List const& where, Key const& key) const {
+  template <class List, class Given>
+  KOKKOS_FUNCTION int64_t push(List const& where, Given const& key) const {
     int64_t list = 0;
     if constexpr (TeamHandle<List>) {
       list = where.league_rank();
@@ -98,22 +98,29 @@ class KeyLists {
                     "Upsweep: append to a team's list, or to one by its number");
       list = int64_t(where);
     }
-    if (list < 0 || counts_.size() == 0)
-      Kokkos::abort("Upsweep: a buffer has no such list: reset() it");
+    if (!holds_or_abort(list >= 0 && counts_.size() > 0,
+                        "Upsweep: a buffer has no such list: reset() it")) {
+      return -1;
+    }
+    if constexpr (MayBeBadKey<Key, Given> && !std::is_same_v<Key, Given>) {
+      if (!survives_as<Key>(key)) {
+        Kokkos::atomic_store(&counts_(lists_ + has_bad_key), int64_t(1));
+        return -1;
+      }
+    }
     int64_t const k = list < lists_
                           ? Kokkos::atomic_fetch_add(&counts_(list), int64_t(1))
                           : Kokkos::atomic_fetch_max(&counts_(lists_ + lists_asked), list + 1);
-    if (k < 0) Kokkos::abort("Upsweep: capture a buffer again after reset()");
+    if (!holds_or_abort(k >= 0, "Upsweep: capture a buffer again after reset()")) return -1;
     if (list >= lists_ || k >= capacity_) return -1;
-    keys_(list * capacity_ + k) = key;
+    keys_(list * capacity_ + k) = static_cast<Key>(key);
     return list * capacity_ + k;
   }
 
   /// Waits. If everything fitted, calls `apply(n, slots, tagged)` with the slots in use, list by
   /// list, and empties the lists.
-  template <class Exec, class Apply>
+  template <class... Options, class Exec, class Apply>
   Needed drain(Call const& call, Context<Exec>& context, Apply const& apply) const {
-    require_input<Exec, Array<Key>>();
     if (counts_.size() == 0) return {0, 0, true};
     auto const notes = await_item(
         context,
@@ -121,10 +128,15 @@ class KeyLists {
             reinterpret_cast<Kokkos::Array<int64_t, extra_counts> const*>(counts_.data() + lists_)},
         0);
     if (notes[lists_asked] < 0) call.fail("this copy of the buffer is from before a reset()");
+    if (notes[has_bad_key] != 0) call.fail("a key was appended that the map's Key cannot hold");
     BufferUse const use =
         lists_ > 0 ? await_fold(context, lists_, UseOfList{counts_.data()}, Sum{}) : BufferUse{};
     Needed const needed{std::max(lists_, notes[lists_asked]), use.longest,
                         notes[lists_asked] == 0 && use.longest <= capacity_};
+    if (!needed.fits && !has<WhatFits, Options...>) {
+      call.fail("the buffer has ", lists_, " lists of ", capacity_, " entries, but ", needed.rows,
+                " lists of ", needed.items, " are needed: reset() it, or pass what_fits to retry");
+    }
     if (!needed.fits) return needed;
     Scratch<int64_t, Exec> const slots(context, use.items);
     run_expand<false>(context, lists_, source_of(counts_), ListSlots{capacity_, slots.data()},
@@ -137,7 +149,8 @@ class KeyLists {
   // Notes that follow the lists' counts.
   static constexpr int lists_asked = 0;
   static constexpr int has_tags = 1;
-  static constexpr int extra_counts = 2;
+  static constexpr int has_bad_key = 2;
+  static constexpr int extra_counts = 3;
   static constexpr int64_t stale = INT64_MIN;
 
   Array<Key> keys_;
@@ -172,8 +185,8 @@ class EraseBuffer : public Impl::KeyLists<Key, MemorySpace> {
 
   /// `list` is a team, or a list's number. Any thread may call this. Returns whether there was
   /// room.
-  template <class List>
-  KOKKOS_FUNCTION bool append(List const& list, Key const& key) const {
+  template <class List, class Given = Key>
+  KOKKOS_FUNCTION bool append(List const& list, Given const& key) const {
     return this->push(list, key) >= 0;
   }
 
@@ -213,8 +226,8 @@ class InsertBuffer : public Impl::KeyLists<Key, MemorySpace> {
   ///
   /// The batch is in the order of the tags, then of the lists, then of arrival. So it repeats if
   /// the entries of a key have different tags, or if only one thread appends to each list.
-  template <class List>
-  KOKKOS_FUNCTION bool append(List const& list, Key const& key, Value const& value,
+  template <class List, class Given = Key>
+  KOKKOS_FUNCTION bool append(List const& list, Given const& key, Value const& value,
                               std::int64_t tag = 0) const {
     std::int64_t const slot = this->push(list, key);
     if (slot < 0) return false;

@@ -34,7 +34,6 @@ struct MoveEntry {
 template <class... Options, class Exec, class Key, class Value, class Space, class Keys>
 void erase_batch(Call const& call, Context<Exec>& context, MapStorage<Key, Value, Space>& map,
                  Argument<Keys> const& keys) {
-  Accepts<Unchecked, UsePortable, Label>::check<Options...>();
   if (keys.used == 0) return;
   require_keys<Key, Options...>(call, context, keys);
   if (map.size == 0) return;

@@ -17,6 +17,11 @@ struct PositionsTo : PositionsKind {
   Out out;
 };
 
+template <class Exec, class Option>
+struct NeedsPositions : std::true_type {};
+template <class Exec, class Out>
+struct NeedsPositions<Exec, PositionsTo<Out>> : NeedsOutput<Exec, Out> {};
+
 template <class Key>
 struct LocateBatch {
   using value_type = int64_t;
@@ -51,14 +56,14 @@ struct Groups {
 };
 
 /// The source and the sink of the inclusive scan that numbers the groups.
-template <class Key, class Positions>
+template <class Key, bool KeepsPlaces>
 struct NumberGroups {
   using value_type = KeyCounts;
   int64_t n;
   Key const* batch;
-  int64_t const* located;
+  /// Where each key is in the old map; with `KeepsPlaces`, it becomes its place in the new one.
+  int64_t* located;
   Groups<Key> groups;
-  Indexed<Positions, Permutation> positions;
 
   KOKKOS_FORCEINLINE_FUNCTION bool is_head(int64_t i) const {
     return i == 0 || Ascending<Key>{}(batch[i - 1], batch[i]);
@@ -77,7 +82,7 @@ struct NumberGroups {
     bool const is_fresh = located[i] < 0;
     auto const fresh = int64_t(counts.fresh);
     int64_t const place = fresh + (is_fresh ? ~located[i] - 1 : located[i]);
-    if constexpr (is_wanted<Positions>) positions(i, place);
+    if constexpr (KeepsPlaces) located[i] = place;
     if (i == n - 1) groups.starts[counts.groups] = n;
     if (!is_head(i)) return;
     groups.starts[counts.groups - 1] = i;
@@ -159,13 +164,11 @@ template <class Exec, class Key, class Value, class Space, class Keys, class Val
 void insert_batch(Call const& call, Context<Exec>& context, MapStorage<Key, Value, Space>& map,
                   Argument<Keys> const& keys, Argument<Values> const& values,
                   Options const&... options) {
-  Accepts<OperatorKind, GroupKind, Count, PositionsKind, Unchecked, UsePortable,
-          Label>::check<Options...>();
   int64_t const n = keys.used;
   auto places_out = [&] {
     if constexpr (has<PositionsKind, Options...>) {
       auto const& out = Impl::get<PositionsKind>(options...).out;
-      require_output<Exec, std::remove_cvref_t<decltype(out)>>();
+
       auto const output = argument("positions", out, n);
       call.require_size(output, n);
       call.require_range(output, map.size + n - 1);
@@ -177,10 +180,13 @@ void insert_batch(Call const& call, Context<Exec>& context, MapStorage<Key, Valu
     }
   }();
   if (n == 0) return;
-  require_keys<Key, Options...>(call, context, keys);
-
+  auto rule = rule_of(options...);
+  if (n > rule.largest_batch(blank<Value>())) {
+    call.fail("the value is too narrow to count or place ", n, " entries");
+  }
   Scratch<Key, Exec> const batch(context, 2 * n);
   Scratch<std::uint32_t, Exec> const words(context, Permutation::words_for(n));
+  require_keys<Key, Options...>(call, context, keys);
   auto const origins = Permutation::of(n, words.data());
   sort_batch<Options...>(context, n, operands_of<Key>(source_of(keys.value)),
                          Contiguous<Key>{batch.data()}, origins, Ascending<Key>{});
@@ -190,8 +196,7 @@ void insert_batch(Call const& call, Context<Exec>& context, MapStorage<Key, Valu
   Groups<Key> const groups{located + 2 * n, located + n, batch.data() + n};
   copy(pick_backend<Exec, 0, Options...>(), context, n,
        LocateBatch<Key>{map.sorted(), batch.data()}, Contiguous<int64_t>{located});
-  NumberGroups<Key, decltype(places_out)> const number{
-      n, batch.data(), located, groups, {places_out, origins}};
+  NumberGroups<Key, has<PositionsKind, Options...>> const number{n, batch.data(), located, groups};
   auto const counts = await_value<KeyCounts>(context, [&](auto store) {
     run_job<Options...>(context,
                         scan_job(n, number, number, Sum{}, Maybe<KeyCounts>{}, true, store));
@@ -209,12 +214,16 @@ void insert_batch(Call const& call, Context<Exec>& context, MapStorage<Key, Valu
                           merge_job(map.size, Contiguous<Key const>{map.now.keys.data()}, fresh,
                                     Contiguous<Key const>{groups.fresh}, Ascending<Key>{}, gaps));
   }
-  auto rule = rule_of(options...);
   store_groups<Options...>(
       context, n, indexed(operands_of<Value>(source_of(values.value)), origins), counts,
       StoreGroups<Value, decltype(rule)>{groups.starts, groups.places,
                                          (moves ? map.spare : map.now).values.data(), rule});
   if (moves) map.adopt_spare(map.size + fresh);
+  // Last, since nothing can fail from here on.
+  if constexpr (has<PositionsKind, Options...>) {
+    copy(pick_backend<Exec, 0, Options...>(), context, n, Contiguous<int64_t const>{located},
+         indexed(places_out, origins));
+  }
 }
 
 }  // namespace Upsweep::Impl

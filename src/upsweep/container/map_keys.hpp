@@ -10,11 +10,11 @@ namespace Upsweep::Impl {
 
 /// Whether a key can be NaN, or change its value on becoming a `Key`.
 template <class Key, class Given>
-concept MayBeBadKey = Number<Given> &&
-    (!std::is_integral_v<Given> || !requires(Given given) { Key{given}; });
+concept MayBeBadKey = Scalar<Key> && Scalar<Given> &&
+    (!Integral<Given> || !requires(Given given) { Key{given}; });
 
 template <class Query, class Key>
-concept IntegerFor = Integer<Query> && Integer<Key>;
+concept NumberFor = Scalar<Query> && Scalar<Key>;
 
 template <class Key>
 struct SortedKeys {
@@ -67,23 +67,25 @@ struct ValuesAt {
 
 template <class Key, class Keys>
 struct BadKeys {
-  using value_type = int64_t;
-  Keys keys;
+  using value_type = int;
+  Keys source;
 
-  KOKKOS_FUNCTION int64_t operator()(int64_t i) const {
-    return survives_as<Key>(keys(i)) ? INT64_MAX : i;
-  }
+  KOKKOS_FUNCTION int operator()(int64_t i) const { return int(!survives_as<Key>(source(i))); }
 };
 
-template <class Key, class Exec, class Keys>
-constexpr void require_key_input() {
-  require_input<Exec, Keys>();
+template <class Key, class Keys>
+struct NeedsKeysOfKind {
   using Given = ValueOf<Keys>;
-  static_assert(std::is_same_v<Given, Key> ||
-                    (std::is_integral_v<Given> && std::is_arithmetic_v<Key>) ||
-                    (std::is_floating_point_v<Given> && std::is_floating_point_v<Key>),
+  static constexpr bool value = std::is_same_v<Given, Key> || (Integral<Given> && Scalar<Key>) ||
+                                (Floating<Given> && Floating<Key>);
+  static_assert(value,
                 "Upsweep: these keys are not of the map's kind: convert them with generate(n, f)");
-}
+};
+
+/// The keys of a batch for a map in `Space`.
+template <class Exec, class Space, class Key, class Keys>
+using NeedsBatch = std::conjunction<NeedsStorageIn<Exec, Space>, NeedsInput<Exec, Keys>,
+                                    NeedsKeysOfKind<Key, Keys>>;
 
 /// Waits, if the type allows bad keys, and throws at the first.
 template <class Key, class... Options, class Exec, class Keys>
@@ -93,10 +95,9 @@ void require_keys([[maybe_unused]] Call const& call, [[maybe_unused]] Context<Ex
   if constexpr (MayBeBadKey<Key, Given> && !has<Unchecked, Options...>) {
     auto source = source_of(keys.value);
     int64_t const bad =
-        await_fold<Options...>(context, keys.used, BadKeys<Key, decltype(source)>{source}, Min{});
-    if (bad == INT64_MAX) return;
-    auto const key =
-        +std::conditional_t<Half<Given>, float, Given>(await_item(context, source, bad));
+        first_flagged<Options...>(context, keys.used, BadKeys<Key, decltype(source)>{source});
+    if (bad == keys.used) return;
+    Given const key = await_item(context, source, bad);
     call.fail(keys.name(), " has ", key, " at index ", bad,
               is_nan(key) ? ", and NaN is no key" : ", which the map's Key cannot hold");
   }

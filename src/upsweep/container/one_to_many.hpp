@@ -2,12 +2,31 @@
 
 #include <limits>
 #include <upsweep/algorithm/sort.hpp>
+#include <upsweep/container/row_storage.hpp>
 #include <upsweep/container/rows.hpp>
 
 namespace Upsweep {
 namespace Impl {
 
 struct Rebuild;
+
+/// What `finalize` needs to know of a build.
+struct Counted {
+  Tally tally;
+  int64_t items;
+};
+
+struct StoreCounted {
+  Tally const* tally;
+  Store<Counted> store;
+  KOKKOS_FUNCTION void operator()(int64_t items) const { store(Counted{*tally, items}); }
+};
+
+template <class Arrays>
+struct StartFilling {
+  Arrays arrays;
+  KOKKOS_FUNCTION void operator()(int64_t items) const { arrays.start_filling(items); }
+};
 
 template <class Rows, class Counts>
 struct AddToRows {
@@ -22,7 +41,8 @@ struct AddToRows {
 }  // namespace Impl
 
 /// Rows of indices in CSR form, which kernels can read. Copies are shallow, like Views: capture it
-/// again after each call from the host that changes it.
+/// again after each call from the host that changes it. A copy from before a rebuild keeps the old
+/// rows, unless the storage is lent.
 template <class Index, class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space,
           class Offset = std::int64_t>
 class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
@@ -31,6 +51,7 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
   using Base = Impl::Rows<Index, Offset, std::int64_t>;
   using Arrays = Impl::RowArrays<Index, Offset, std::int64_t>;
   using RowStep = Impl::RowStep;
+  using Storage = Impl::RowStorage<Index, Offset, MemorySpace>;
   using Base::arrays_;
   template <class T>
   using Array = Kokkos::View<T*, MemorySpace>;
@@ -44,8 +65,9 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
   /// In the caller's storage, which never grows. Rows that are there already can be read.
   template <Impl::Vector Offsets, Impl::Vector Content>
   OneToMany(Offsets const& offsets, Content const& content) : lent_(true) {
-    static_assert(std::is_same_v<typename Offsets::value_type, Offset> &&
-                      std::is_same_v<typename Content::value_type, Index>,
+    constexpr bool has_own_types = std::is_same_v<typename Offsets::value_type, Offset> &&
+                                   std::is_same_v<typename Content::value_type, Index>;
+    static_assert(has_own_types,
                   "Upsweep: lend a OneToMany non-const Views of its own Offset and Index types");
     Impl::Call const call("OneToMany");
     auto const lent = [&](auto const& x) {
@@ -55,12 +77,16 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
     call.require_size(Impl::argument("offsets", offsets), 1);
     call.require_apart(lent(Impl::argument("offsets", offsets)),
                        lent(Impl::argument("content", content)));
-    adopt(offsets, content, Impl::size_of(offsets) - 1, unknown);
+    if constexpr (has_own_types) {
+      storage_.offsets = offsets;
+      storage_.content = content;
+    }
+    take_shape(Impl::size_of(offsets) - 1);
   }
 
   /// `num_rows() + 1` offsets into the content; none before the first build.
   KOKKOS_FUNCTION Array<Offset> offsets() const {
-    return Impl::first_items(offsets_, arrays_.offsets ? arrays_.rows + 1 : 0);
+    return Impl::first_items(storage_.offsets, arrays_.offsets ? arrays_.rows + 1 : 0);
   }
 
   /// The items of all rows. If only the device knows how many there are, the host waits for
@@ -71,15 +97,19 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
       KOKKOS_IF_ON_DEVICE((size = std::int64_t(arrays_.offsets[arrays_.rows]);))
       KOKKOS_IF_ON_HOST((size = fetch_size();))
     }
-    return Impl::first_items(content_, Kokkos::clamp<std::int64_t>(size, 0, arrays_.capacity));
+    return Impl::first_items(storage_.content,
+                             Kokkos::clamp<std::int64_t>(size, 0, arrays_.capacity));
   }
 
   /// The same, but any wait is for this instance only.
   template <Impl::LocalOnly Where>
   Array<Index> content(Where const& where) const {
-    Impl::require_input<Impl::ExecOf<Where>, Array<Index>>();
-    auto&& context = Impl::context_of(where);
-    return Impl::first_items(content_, size_on(context));
+    if constexpr (Impl::passes<Impl::NeedsStorageIn<Impl::ExecOf<Where>, MemorySpace>>) {
+      auto&& context = Impl::context_of(where);
+      return Impl::first_items(storage_.content, size_on(context));
+    } else {
+      return {};
+    }
   }
 
   /// Has `size()`, `[k]`, `begin()` and `end()`.
@@ -98,91 +128,128 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
   /// a team, cannot grow the storage: they have room for `items`.
   template <Impl::LocalOnly Where>
   void zero(Where const& where, std::int64_t num_rows, std::int64_t items = 0) {
-    Impl::Call const call("OneToMany::zero");
-    auto&& context = Impl::context_of(where);
-    Impl::require_groups(call, num_rows);
-    if (items < 0) call.fail("the number of items is negative: ", items);
-    auto const counts =
-        Impl::with_room(call, context.exec(), counts_, num_rows, "Upsweep::OneToMany::counts");
-    auto const tally =
-        Impl::with_room(call, context.exec(), tally_, 1, "Upsweep::OneToMany::tally");
-    resize(call, context.exec(), num_rows, items);
-    counts_ = counts;
-    tally_ = tally;
-    arrays_.counts = counts.data();
-    arrays_.tally = tally.data();
-    arrays_.rows_asked = num_rows;
-    Impl::for_each_index("Upsweep::zero rows", context.exec(), arrays_.rows + 1,
-                         step<RowStep::zero>());
+    if constexpr (Impl::passes<Impl::NeedsStorageIn<Impl::ExecOf<Where>, MemorySpace>>) {
+      Impl::Call const call("OneToMany::zero");
+      auto&& context = Impl::context_of(where);
+      Impl::require_groups(call, num_rows);
+      if (items < 0) call.fail("the number of items is negative: ", items);
+      OneToMany next = resized(call, context.exec(), num_rows, items);
+      next.storage_.reserve_counts(call, context.exec(), num_rows);
+      next.arrays_.counts = next.storage_.counts.data();
+      next.arrays_.tally = next.storage_.tally.data();
+      next.arrays_.rows_asked = num_rows;
+      become(next);
+      Impl::for_each_index("Upsweep::zero rows", context.exec(), arrays_.rows + 1,
+                           step<RowStep::zero>());
+      pad_lent_offsets(context);
+    }
   }
 
   /// Adds `counts[r]` to the count of each row `r`. Waits to check them, unless `unchecked`.
   template <Impl::LocalOnly Where, class Counts, class... Options>
   void add_counts(Where const& where, Counts const& counts, Options const&... options) const {
-    Impl::require_input<Impl::ExecOf<Where>, Counts>();
-    Impl::require_integers<Counts>();
-    Impl::Accepts<Impl::Unchecked, Impl::UsePortable, Impl::Label>::check<Options...>();
-    Impl::Call const call("OneToMany::add_counts", options...);
-    auto&& context = building(call, where);
-    auto const input = Impl::argument("counts", counts);
-    call.require_size(input, 0);
-    Impl::require_valid<Options...>(call, context, input, {.highest = INT64_MAX});
-    Impl::for_each_index(
-        "Upsweep::add counts", context.exec(), input.used,
-        Impl::AddToRows<Base, decltype(Impl::source_of(counts))>{*this, Impl::source_of(counts)});
+    if constexpr (Impl::passes<Impl::NeedsStorageIn<Impl::ExecOf<Where>, MemorySpace>,
+                               Impl::NeedsIntegers<Impl::Role::counts, Impl::ExecOf<Where>, Counts>,
+                               Impl::Accepts<Impl::Unchecked, Impl::UsePortable,
+                                             Impl::Label>::Given<Options...>>) {
+      Impl::Call const call("OneToMany::add_counts", options...);
+      auto&& context = building(call, where);
+      auto const input = Impl::argument("counts", counts);
+      call.require_size(input, 0);
+      Impl::require_valid<Options...>(call, context, input, Impl::Constraint{.highest = INT64_MAX});
+      Impl::for_each_index(
+          "Upsweep::add counts", context.exec(), input.used,
+          Impl::AddToRows<Base, decltype(Impl::source_of(counts))>{*this, Impl::source_of(counts)});
+    }
   }
 
   /// Each row's count, between `zero` and the first fill.
   Array<std::int64_t const> counts() const {
-    return Impl::first_items(counts_, arrays_.tally ? arrays_.rows : 0);
+    return Impl::first_items(storage_.counts, arrays_.tally ? arrays_.rows : 0);
   }
 
-  /// Waits, grows the storage to the counts, and turns them into offsets.
-  template <Impl::LocalOnly Where>
-  Needed finalize(Where const& where) {
-    Impl::Call const call("OneToMany::finalize");
-    auto&& context = building(call, where);
-    auto const counts = step<RowStep::count>();
-    std::int64_t const items =
-        Impl::await_fold(context, arrays_.rows + 1, counts, Impl::AddCounts{});
-    require_offsets_hold(call, items < 0 ? INT64_MAX : items);
-    if (!lent_) {
-      auto const content = Impl::with_room(call, context.exec(), content_, items, content_label);
-      adopt(offsets_, content, arrays_.rows, unknown);
+  /// Waits, grows the storage to the counts, and turns them into offsets. Rows that do not fit are
+  /// an error, unless `what_fits`, as is a negative one, unless `drop_negative`.
+  template <Impl::LocalOnly Where, class... Options>
+  Needed finalize(Where const& where, Options const&... options) {
+    if constexpr (Impl::passes<Impl::NeedsStorageIn<Impl::ExecOf<Where>, MemorySpace>,
+                               Impl::Accepts<Impl::WhatFits, Impl::DropNegative,
+                                             Impl::Label>::Given<Options...>>) {
+      Impl::Call const call("OneToMany::finalize", options...);
+      auto&& context = building(call, where);
+      auto const counts = step<RowStep::count>();
+      auto const [seen, items] = Impl::await_value<Impl::Counted>(context, [&](auto store) {
+        Impl::run_job(context, Impl::scan_job(arrays_.rows + 1, counts, Impl::Discard{},
+                                              Impl::AddCounts{}, Impl::Maybe<std::int64_t>{}, true,
+                                              Impl::StoreCounted{arrays_.tally, store}));
+      });
+      require_sound(call, Impl::faults_at_finalize(seen, items));
+      if (seen.negative_row < 0 && !Impl::has<Impl::DropNegative, Options...>) {
+        call.fail("the negative row ", seen.negative_row, " was counted", Impl::how_to_drop);
+      }
+      require_offsets_hold(call, items);
+
+      // A copy that is left with the old content must not see offsets that pass its end.
+      bool const moves_offsets = !lent_ && items > arrays_.capacity && storage_.shares_offsets();
+      OneToMany next = *this;
+      if (moves_offsets) next.storage_.offsets = {};
+      if (!lent_) next.storage_.reserve(call, context.exec(), arrays_.rows, items);
+      next.take_shape(arrays_.rows);
+      Needed const needed = next.arrays_.needed(seen, items);
+      Impl::require_fit<Options...>(call, needed, arrays_.rows, next.arrays_.capacity);
+      Impl::run_job(context, Impl::scan_job(arrays_.rows + 1, counts, next.offset_sink(), Sum{},
+                                            Impl::Maybe<std::int64_t>{}, false,
+                                            Impl::StartFilling<Arrays>{next.arrays_}));
+      next.know_size(std::min(items, next.arrays_.capacity));
+      *this = next;
+      pad_lent_offsets(context);
+      context.wait("Upsweep::wait for the offsets, which any instance may go on to fill");
+      return needed;
+    } else {
+      return {};
     }
-    Impl::run_job(context, Impl::scan_job(arrays_.rows + 1, counts, offset_sink(), Sum{},
-                                          Impl::Maybe<std::int64_t>{}, false, Impl::NoTotal{}));
-    size_ = std::min(items, arrays_.capacity);
-    return conclude(call, context, items);
   }
 
-  /// Waits, ends appending, and leaves the unused rows empty.
-  template <Impl::LocalOnly Where>
-  Needed finalize_append(Where const& where) {
-    Impl::Call const call("OneToMany::finalize_append");
-    auto&& context = building(call, where);
-    Impl::for_each_index("Upsweep::close rows", context.exec(), arrays_.rows + 1,
-                         step<RowStep::close_append>());
-    size_ = std::int64_t(Impl::await_item(context, Impl::source_of(offsets_), arrays_.rows));
-    Needed const needed = conclude(call, context, 0);
-    require_offsets_hold(call, needed.items);
-    return needed;
+  /// Waits, ends appending, and leaves the unused rows empty. A row that had no room is an error,
+  /// unless `what_fits`.
+  template <Impl::LocalOnly Where, class... Options>
+  Needed finalize_append(Where const& where, Options const&... options) {
+    if constexpr (Impl::passes<Impl::NeedsStorageIn<Impl::ExecOf<Where>, MemorySpace>,
+                               Impl::Accepts<Impl::WhatFits, Impl::Label>::Given<Options...>>) {
+      Impl::Call const call("OneToMany::finalize_append", options...);
+      auto&& context = building(call, where);
+      context.throw_kept_fault();
+      Impl::for_each_index("Upsweep::close rows", context.exec(), arrays_.rows + 1,
+                           step<RowStep::close_append>());
+      pad_lent_offsets(context);
+      know_size(std::int64_t(Impl::await_copy(context, arrays_.offsets + arrays_.rows)));
+      Impl::Tally const seen = Impl::await_copy(context, arrays_.tally);
+      require_sound(call, seen.faults);
+      Needed const needed = arrays_.needed(seen, 0);
+      require_offsets_hold(call, needed.items);
+      Impl::require_fit<Options...>(call, needed, arrays_.rows, arrays_.capacity);
+      return needed;
+    } else {
+      return {};
+    }
   }
 
   /// Waits, and throws unless every row got as many fills as it was counted.
   template <Impl::LocalOnly Where>
   void check_fill(Where const& where) const {
-    Impl::Call const call("OneToMany::check_fill");
-    auto&& context = building(call, where);
-    std::int64_t const bad =
-        Impl::await_fold(context, arrays_.rows + 1, step<RowStep::mismatch>(), Min{});
-    if (bad == arrays_.rows) call.fail("the fills past the last row do not match their count");
-    if (bad < arrays_.rows) {
-      std::int64_t const left = Impl::await_item(context, Impl::source_of(counts_), bad);
-      call.fail("row ", bad, " got ", std::abs(left), left > 0 ? " fewer" : " more",
-                " fills than its count");
+    if constexpr (Impl::passes<Impl::NeedsStorageIn<Impl::ExecOf<Where>, MemorySpace>>) {
+      Impl::Call const call("OneToMany::check_fill");
+      auto&& context = building(call, where);
+      std::int64_t const bad =
+          Impl::await_fold(context, arrays_.rows + 1, step<RowStep::mismatch>(), Min{});
+      if (bad == arrays_.rows) call.fail("the fills past the last row do not match their count");
+      if (bad < arrays_.rows) {
+        std::int64_t const left = Impl::await_copy(context, arrays_.counts + bad);
+        call.fail("row ", bad, " got ", std::abs(left), left > 0 ? " fewer" : " more",
+                  " fills than its count");
+      }
+      require_sound(call, Impl::await_copy(context, arrays_.tally).faults);
     }
-    conclude(call, context, 0);
   }
 
   /// Sorts the items of each row. Takes the options of `sort`.
@@ -195,21 +262,26 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
  private:
   friend Impl::Rebuild;
   static constexpr std::int64_t unknown = -1;
-  static constexpr char const* content_label = "Upsweep::OneToMany::content";
-
-  void adopt(Array<Offset> const& offsets, Array<Index> const& content, std::int64_t rows,
-             std::int64_t size) {
-    offsets_ = offsets;
-    content_ = content;
-    size_ = size;
-    arrays_.offsets = offsets.data();
-    arrays_.content = content.data();
+  /// Points the arrays at the storage, which holds so many rows.
+  void take_shape(std::int64_t rows) {
+    size_ = unknown;
+    arrays_.offsets = storage_.offsets.data();
+    arrays_.content = storage_.content.data();
     arrays_.rows = rows;
     // `append` keeps the number of rows and of items in one word.
     std::uint64_t const most =
         std::min<std::uint64_t>(std::numeric_limits<Offset>::max(),
                                 INT64_MAX >> std::bit_width(std::uint64_t(rows)) << 1 | 1);
-    arrays_.capacity = std::int64_t(std::min<std::uint64_t>(content.size(), most));
+    arrays_.capacity = std::int64_t(std::min<std::uint64_t>(storage_.content.size(), most));
+  }
+
+  /// Lent storage may be rebuilt through a copy, so its size is always read from the offsets.
+  void know_size(std::int64_t size) { size_ = lent_ ? unknown : size; }
+
+  static void require_sound(Impl::Call const& call, int faults) {
+    if (faults == 0) return;
+    std::string_view const problem = Impl::problem_with(faults);
+    call.fail(problem.substr(problem.find(' ') + 1));
   }
 
   void require_offsets_hold(Impl::Call const& call, std::int64_t items) const {
@@ -217,31 +289,50 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
     call.fail("the Offset type is too narrow for ", items, " items");
   }
 
-  /// Makes what room it can, and forgets the rows. If that throws, they are as they were.
+  /// Whether a build must go to other storage, since someone else still reads this.
+  bool must_move() const { return borrowed_.data() != nullptr || (!lent_ && storage_.is_shared()); }
+
+  /// The container that a build writes to, with what room it can have. This one stays as it is
+  /// until it `become`s that.
   template <class Exec>
-  void resize(Impl::Call const& call, Exec const& exec, std::int64_t rows, std::int64_t items) {
-    static_assert(Impl::Reachable<Array<Index>, Exec>,
-                  "Upsweep: the execution space cannot reach this container's memory space");
-    require_offsets_hold(call, items);
-    if (borrowed_.data() != nullptr) {
-      OneToMany own;
-      own.resize_storage(call, exec, rows, items);
-      *this = own;
-    } else {
-      resize_storage(call, exec, rows, items);
+  OneToMany resized(Impl::Call const& call, Exec const& exec, std::int64_t rows,
+                    std::int64_t items) const {
+    OneToMany next;
+    next.lent_ = lent_;
+    if (!must_move()) {
+      next.storage_ = storage_;
+    } else if (!spare_.is_shared()) {
+      next.storage_ = spare_;
     }
+    next.resize(call, exec, rows, items);
+    return next;
   }
 
   template <class Exec>
-  void resize_storage(Impl::Call const& call, Exec const& exec, std::int64_t rows,
-                      std::int64_t items) {
-    if (lent_) {
-      adopt(offsets_, content_, std::min(rows, Impl::size_of(offsets_) - 1), unknown);
-    } else {
-      adopt(Impl::with_room(call, exec, offsets_, rows + 1, "Upsweep::OneToMany::offsets"),
-            Impl::with_room(call, exec, content_, items, content_label), rows, unknown);
-    }
-    arrays_.tally = nullptr;
+  void resize(Impl::Call const& call, Exec const& exec, std::int64_t rows, std::int64_t items) {
+    require_offsets_hold(call, items);
+    if (!lent_) storage_.reserve(call, exec, rows, items);
+    take_shape(std::min(rows, Impl::size_of(storage_.offsets) - 1));
+  }
+
+  /// Storage that a copy still reads becomes the spare. A program that keeps a copy of each build
+  /// thus takes turns between two, and does not allocate.
+  void become(OneToMany& next) {
+    Storage const old = borrowed_.data() == nullptr ? storage_ : Storage();
+    *this = std::exchange(next, {});
+    bool const is_kept = !lent_ && old.offsets.data() != storage_.offsets.data() &&
+                         old.content.data() != storage_.content.data() && old.is_shared();
+    static_cast<Storage&>(spare_) = is_kept ? old : Storage();
+  }
+
+  /// A copy of lent rows shares the offsets, and may have more rows. To it, the rest are empty.
+  template <class Exec>
+  void pad_lent_offsets(Impl::Context<Exec>& context) const {
+    std::int64_t const unused = Impl::size_of(storage_.offsets) - (arrays_.rows + 1);
+    if (!lent_ || unused == 0) return;
+    Offset* const last = arrays_.offsets + arrays_.rows;
+    Impl::copy(Impl::pick_backend<Exec, 0>(), context, unused, Impl::Strided<Offset const>{last, 0},
+               Impl::Contiguous<Offset>{last + 1});
   }
 
   std::int64_t fetch_size() const {
@@ -249,7 +340,7 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
       return std::int64_t(arrays_.offsets[arrays_.rows]);
     } else {
       Offset size = 0;
-      Kokkos::deep_copy(size, Kokkos::subview(offsets_, arrays_.rows));
+      Kokkos::deep_copy(size, Kokkos::subview(storage_.offsets, arrays_.rows));
       return std::int64_t(size);
     }
   }
@@ -257,14 +348,13 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
   template <class Exec>
   std::int64_t size_on(Impl::Context<Exec>& context) const {
     if (size_ != unknown) return size_;
-    auto const size =
-        std::int64_t(Impl::await_item(context, Impl::source_of(offsets_), arrays_.rows));
+    context.throw_kept_fault();
+    auto const size = std::int64_t(Impl::await_copy(context, arrays_.offsets + arrays_.rows));
     return std::clamp<std::int64_t>(size, 0, arrays_.capacity);
   }
 
   template <class Where>
   decltype(auto) building(Impl::Call const& call, Where const& where) const {
-    Impl::require_output<Impl::ExecOf<Where>, Array<Index>>();
     if (arrays_.tally == nullptr) call.fail("call zero() first");
     return Impl::context_of(where);
   }
@@ -276,77 +366,12 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
 
   Impl::ClampedOffsets<Offset> offset_sink() const { return {arrays_.offsets, arrays_.capacity}; }
 
-  template <class Exec>
-  Needed conclude(Impl::Call const& call, Impl::Context<Exec>& context, std::int64_t items) const {
-    Impl::Tally const seen = Impl::await_item(context, Impl::source_of(tally_), 0);
-    if (seen.too_large != 0) call.fail("an item does not fit the Index type");
-    return arrays_.needed(seen, items);
-  }
-
-  Array<Offset> offsets_;
-  Array<Index> content_;
-  Array<std::int64_t> counts_;
-  Array<Impl::Tally> tally_;
+  Storage storage_;
+  Impl::NotCopied<Storage> spare_;
   /// Keeps offsets alive that belong to someone else. A rebuild leaves them, and their content.
   Array<Offset const> borrowed_;
   std::int64_t size_ = 0;
   bool lent_ = false;
 };
 
-namespace Impl {
-
-template <class T>
-inline constexpr bool is_one_to_many = false;
-template <class... Types>
-inline constexpr bool is_one_to_many<OneToMany<Types...>> = true;
-
-/// What the calls that build a whole `OneToMany` need of it.
-struct Rebuild {
-  /// Makes room, and calls `write(rows, offsets, content)` with the number of rows that fit and two
-  /// sinks that cut off what does not. `items` may be an upper bound, unless `exact`.
-  template <class Exec, class Rows, class Write>
-  static Needed run(Call const& call, Context<Exec>& context, Rows& rows, int64_t num_rows,
-                    int64_t items, bool exact, Write const& write) {
-    Rows result = rows;
-    result.resize(call, context.exec(), num_rows, items);
-    write(result.num_rows(), result.offset_sink(),
-          capped_sink_of(first_items(result.content_, result.capacity())));
-    bool const fits = result.num_rows() == num_rows && items <= result.capacity();
-    if (exact) result.size_ = fits ? items : result.size_on(context);
-    rows = result;
-    return {num_rows, items, fits};
-  }
-
-  /// Whether the storage is the caller's, and has no room for so many items.
-  template <class Rows>
-  static bool is_short_of(Rows const& rows, int64_t items) {
-    return rows.lent_ && rows.capacity() < items;
-  }
-
-  template <class Rows, class... Inputs>
-  static void require_apart(Call const& call, Rows const& rows, Argument<Inputs> const&... inputs) {
-    call.require_all_apart(std::tuple(inputs...), argument("offsets", rows.offsets_),
-                           argument("content", rows.content_));
-  }
-
-  /// Rows that show Views which they may not overwrite.
-  template <class Rows, class Offsets, class Content>
-  static Rows borrow(Offsets const& offsets, Content const& content) {
-    using Offset = typename Rows::offset_type;
-    Rows rows;
-    if (offsets.size() == 0) return rows;
-    rows.borrowed_ = offsets;
-    rows.adopt(decltype(rows.offsets_)(const_cast<Offset*>(offsets.data()), offsets.size()),
-               content, size_of(offsets) - 1, Rows::unknown);
-    return rows;
-  }
-
-  /// The offsets, in a View that keeps them alive.
-  template <class Rows>
-  static auto shared_offsets(Rows const& rows) {
-    return rows.borrowed_.data() ? rows.borrowed_ : decltype(rows.borrowed_)(rows.offsets());
-  }
-};
-
-}  // namespace Impl
 }  // namespace Upsweep

@@ -19,12 +19,37 @@ struct Row {
 
 /// What a build in the user's kernels has seen.
 struct Tally {
-  int64_t rows;    // asked for
-  int64_t items;   // asked for by `append`, or counted past the last row
-  int64_t strays;  // counted past the last row, and not yet filled
-  int64_t too_large;
+  int64_t rows;          // asked for
+  int64_t items;         // asked for by `append`, or counted past the last row
+  int64_t strays;        // counted past the last row, and not yet filled
+  int64_t negative_row;  // the lowest that was counted, or 0
+  int64_t capacity;      // as `finalize` left it
+  /// `cut_off` is filling, in rows that did not all fit.
+  enum Phase : int { counting, filling, cut_off } phase;
+  /// Any thread may set these bits.
+  enum Fault : int { item_too_large = 1, count_too_large = 2, out_of_order = 4 };
+  int faults;
   std::uint64_t appended;  // rows above, items below, so that one atomic hands out both
 };
+
+/// What is wrong with a build, or null. These are fixed texts, since a kernel aborts with them.
+KOKKOS_INLINE_FUNCTION char const* problem_with(int faults) {
+  if ((faults & Tally::out_of_order) != 0) {
+    return "Upsweep::OneToMany: the steps of a build are out of order: after zero(), either count, "
+           "finalize once and fill, or append and finalize_append";
+  }
+  if ((faults & Tally::count_too_large) != 0) {
+    return "Upsweep::OneToMany: the counts add up to more than can be held";
+  }
+  return faults != 0 ? "Upsweep::OneToMany: an item does not fit the Index type" : nullptr;
+}
+
+/// The faults of a build that `finalize` finds to have counted so many `items`.
+KOKKOS_INLINE_FUNCTION int faults_at_finalize(Tally const& seen, int64_t items) {
+  bool const is_due = seen.phase == Tally::counting && seen.appended == 0;
+  return seen.faults | (is_due ? 0 : Tally::out_of_order) |
+         (AddCounts{}(items, seen.items) < 0 ? Tally::count_too_large : 0);
+}
 
 template <class Index, class Offset, class Counter>
 struct RowArrays {
@@ -40,9 +65,30 @@ struct RowArrays {
 
   KOKKOS_FUNCTION int item_bits() const { return int(Kokkos::bit_width(std::uint64_t(capacity))); }
 
-  KOKKOS_FUNCTION void require_zeroed() const {
-    if (tally == nullptr)
-      Kokkos::abort("Upsweep::OneToMany: call zero() before building in kernels");
+  [[nodiscard]] KOKKOS_FUNCTION bool is_zeroed() const {
+    return holds_or_abort(tally != nullptr,
+                          "Upsweep::OneToMany: call zero() before building in kernels");
+  }
+
+  KOKKOS_FUNCTION void note(Tally::Fault fault) const {
+    Kokkos::atomic_or(&tally->faults, int(fault));
+  }
+
+  /// Adds to a count, and returns it as it was. A sum that wraps is noted.
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T add_to(T& count, int64_t items) const {
+    auto const before =
+        T(Kokkos::atomic_fetch_add(reinterpret_cast<UnsignedOf<T>*>(&count), UnsignedOf<T>(items)));
+    // Ones are too slow to wrap a count all the way round, so `finalize` finds it negative. Without
+    // the test, a GPU need not wait for the atomic.
+    if (items > 1 && before > highest_of<T> - items) note(Tally::count_too_large);
+    return before;
+  }
+
+  /// Ends counting. `items` were counted.
+  KOKKOS_FUNCTION void start_filling(int64_t items) const {
+    tally->capacity = capacity;
+    tally->phase = items <= capacity ? Tally::filling : Tally::cut_off;
   }
 
   // The steps below take each `r` from 0 to `rows`, in parallel.
@@ -56,21 +102,21 @@ struct RowArrays {
   }
 
   KOKKOS_FUNCTION void close_append(int64_t r) const {
+    if (tally->phase != Tally::counting) return note(Tally::out_of_order);
+    if (r < rows && counts[r] != 0) note(Tally::out_of_order);
     std::uint64_t const appended = tally->appended;
     auto const used = appended >> item_bits();
     if (std::uint64_t(r) > used) offsets[r] = Offset(appended - (used << item_bits()));
   }
 
-  KOKKOS_FUNCTION int64_t count_of(int64_t r) const {
-    return r < rows ? Kokkos::max<int64_t>(counts[r], 0) : 0;
-  }
+  KOKKOS_FUNCTION int64_t count_of(int64_t r) const { return r < rows ? counts[r] : 0; }
 
   KOKKOS_FUNCTION bool mismatches(int64_t r) const {
     return r < rows ? counts[r] != 0 : tally->strays != 0;
   }
 
   KOKKOS_FUNCTION Needed needed(Tally const& seen, int64_t counted) const {
-    int64_t const items = counted + seen.items;
+    int64_t const items = Sum{}(counted, seen.items);
     int64_t const wanted = Kokkos::max(seen.rows, rows_asked);
     return {wanted, items, wanted <= rows && items <= capacity};
   }
@@ -84,7 +130,7 @@ struct ClampedOffsets {
   int64_t capacity;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t r, int64_t offset) const {
-    offsets[r] = static_cast<Offset>(Kokkos::min(offset, capacity));
+    offsets[r] = static_cast<Offset>(Kokkos::min<std::uint64_t>(offset, capacity));
   }
 };
 

@@ -46,49 +46,66 @@ class Rows {
     return {arrays_.content + arrays_.offsets[r], arrays_.content + arrays_.offsets[r + 1]};
   }
 
-  /// Announces `items` for row `r`. A negative row is ignored.
+  /// Announces `items` for row `r`. A negative row is a fault, unless `finalize` is asked to
+  /// `drop_negative`.
   KOKKOS_FUNCTION void count(int64_t r, int64_t items = 1) const {
-    arrays_.require_zeroed();
-    if (r < 0) return;
-    if (items < 0 || !holds_up_to<Counter>(items))
-      Kokkos::abort("Upsweep::OneToMany: a count is negative, or too large");
-    if (r < arrays_.rows) return Kokkos::atomic_add(&arrays_.counts[r], Counter(items));
-    Kokkos::atomic_max(&arrays_.tally->rows, r < INT64_MAX ? r + 1 : r);
-    Kokkos::atomic_add(&arrays_.tally->items, items);
-    Kokkos::atomic_add(&arrays_.tally->strays, items);
+    if (!arrays_.is_zeroed()) return;
+    Tally& tally = *arrays_.tally;
+    if (r < 0) {
+      if (items != 0) Kokkos::atomic_min(&tally.negative_row, r);
+    } else if (!holds_or_abort(items >= 0 && holds_up_to<Counter>(items),
+                               "Upsweep::OneToMany: a count is negative, or too large")) {
+    } else if (r < arrays_.rows) {
+      arrays_.add_to(arrays_.counts[r], items);
+    } else {
+      Kokkos::atomic_max(&tally.rows, r < INT64_MAX ? r + 1 : r);
+      arrays_.add_to(tally.items, items);
+      arrays_.add_to(tally.strays, items);
+    }
   }
 
   /// How many items of row `r` have been counted, and not yet filled.
   KOKKOS_FUNCTION int64_t counted(int64_t r) const {
-    arrays_.require_zeroed();
-    return r >= 0 && r < arrays_.rows ? arrays_.counts[r] : 0;
+    return arrays_.is_zeroed() && r >= 0 && r < arrays_.rows ? arrays_.counts[r] : 0;
   }
 
   /// Puts an item that was counted somewhere in row `r`. Returns whether it had a place.
   template <class Item>
   KOKKOS_FUNCTION bool fill(int64_t r, Item item) const {
-    arrays_.require_zeroed();
+    if (!arrays_.is_zeroed()) return false;
     if (r >= arrays_.rows) Kokkos::atomic_sub(&arrays_.tally->strays, int64_t(1));
     if (r < 0 || r >= arrays_.rows) return false;
     int64_t const k = Kokkos::atomic_fetch_sub(&arrays_.counts[r], Counter(1)) - 1;
-    if (k < 0 || k >= row(r).size()) return false;
-    // A copy from before `finalize` shares the new offsets, but not the content if that grew.
-    if (int64_t(arrays_.offsets[r]) + k >= arrays_.capacity)
-      Kokkos::abort("Upsweep::OneToMany: capture it again after finalize()");
-    row(r)[k] = as_index(item);
-    return true;
+    if (k >= 0 && k < row(r).size()) {
+      row(r)[k] = as_index(item);
+      return true;
+    }
+    // `check_fill` reports a fill too many. Any other has no place because it, or its count, came
+    // at the wrong time.
+    Tally const& tally = *arrays_.tally;
+    if (tally.phase == Tally::counting || (tally.phase == Tally::filling && k >= 0)) {
+      arrays_.note(Tally::out_of_order);
+    }
+    abort_unless(tally.capacity <= arrays_.capacity,
+                 "Upsweep::OneToMany: capture it again after finalize()");
+    return false;
   }
 
   /// Adds a whole row, from a View or `generate`. Returns its number, or -1 if it does not fit.
   template <Input In>
   KOKKOS_FUNCTION int64_t append(In const& items) const {
-    arrays_.require_zeroed();
-    Tally& tally = *arrays_.tally;
     int64_t const n = size_of(items);
-    if (n < 0) Kokkos::abort("Upsweep::OneToMany: a row's length is negative");
+    if (!arrays_.is_zeroed()) return -1;
+    if (!holds_or_abort(n >= 0, "Upsweep::OneToMany: a row's length is negative")) return -1;
+    Tally& tally = *arrays_.tally;
+    if (tally.phase != Tally::counting) {
+      arrays_.note(Tally::out_of_order);
+      return -1;
+    }
     // Only rows that fit reach `appended`, so its two parts cannot overflow.
     bool const has_row = Kokkos::atomic_fetch_add(&tally.rows, int64_t(1)) < arrays_.rows;
-    bool const has_room = Kokkos::atomic_fetch_add(&tally.items, n) + n <= arrays_.capacity;
+    bool const has_room = std::uint64_t(AddCounts{}(arrays_.add_to(tally.items, n), n)) <=
+                          std::uint64_t(arrays_.capacity);
     if (!has_row || !has_room) return -1;
     std::uint64_t const one_row = std::uint64_t(1) << arrays_.item_bits();
     std::uint64_t const before = Kokkos::atomic_fetch_add(&tally.appended, one_row + n);
@@ -110,37 +127,50 @@ class Rows {
   /// Adds the counts of another container to this one's. Several teams may do so at once.
   template <TeamHandle Team, class... Types>
   KOKKOS_FUNCTION void add_counts(Team const& team, Rows<Types...> const& other) const {
-    other.arrays_.require_zeroed();
+    if (!other.arrays_.is_zeroed()) return;
     each_row(team, other.num_rows(), [&](int64_t r) { add_count(other.arrays_, r); });
   }
 
-  /// Turns the counts into offsets, so that filling can start.
-  template <TeamHandle Team>
-  KOKKOS_FUNCTION Needed finalize(Team const& team) const {
-    arrays_.require_zeroed();
+  /// Turns the counts into offsets, so that filling can start. Takes `what_fits` and
+  /// `drop_negative`.
+  template <TeamHandle Team, class... Options>
+  KOKKOS_FUNCTION Needed finalize(Team const& team, Options...) const {
+    (void)passes<Accepts<WhatFits, DropNegative>::Given<Options...>>;
+    if (!arrays_.is_zeroed()) return {};
     team.team_barrier();
+    Tally const seen = *arrays_.tally;
+    if (!is_sound(faults_at_finalize(seen, 0))) return {};
+    abort_unless(
+        has<DropNegative, Options...> || seen.negative_row == 0,
+        "Upsweep::OneToMany: a negative row was counted: pass drop_negative to finalize to "
+        "leave such items out");
     int64_t items = 0;
-    TeamScan<false>{}(
-        team, generate(arrays_.rows + 1, [&](int64_t r) { return arrays_.count_of(r); }),
-        sink(ClampedOffsets<Offset>{arrays_.offsets, arrays_.capacity}), total(items));
-    return conclude(team, items);
+    TeamScan<false>{}(team, generate(arrays_.rows + 1, EachRow<RowStep::count, Arrays>{arrays_}),
+                      sink(ClampedOffsets<Offset>{arrays_.offsets, arrays_.capacity}),
+                      op(AddCounts{}, 0), total(items));
+    Kokkos::single(Kokkos::PerTeam(team), [&] { arrays_.start_filling(items); });
+    team.team_barrier();
+    if (!is_sound(faults_at_finalize(seen, items))) return {};
+    return fitting<Options...>(arrays_.needed(seen, items));
   }
 
-  /// Ends appending, and leaves the unused rows empty.
-  template <TeamHandle Team>
-  KOKKOS_FUNCTION Needed finalize_append(Team const& team) const {
+  /// Ends appending, and leaves the unused rows empty. Takes `what_fits`.
+  template <TeamHandle Team, class... Options>
+  KOKKOS_FUNCTION Needed finalize_append(Team const& team, Options...) const {
+    (void)passes<Accepts<WhatFits>::Given<Options...>>;
+    if (!arrays_.is_zeroed()) return {};
     each_row(team, arrays_.rows, [&](int64_t r) { arrays_.close_append(r); });
-    return conclude(team, 0);
+    return fitting<Options...>(arrays_.needed(sound_tally(team), 0));
   }
 
   /// Aborts unless every row got as many fills as it was counted.
   template <TeamHandle Team>
   KOKKOS_FUNCTION void check_fill(Team const& team) const {
+    if (!arrays_.is_zeroed()) return;
     each_row(team, arrays_.rows, [&](int64_t r) {
-      if (arrays_.mismatches(r))
-        Kokkos::abort("Upsweep::OneToMany: a fill does not match its count");
+      abort_unless(!arrays_.mismatches(r), "Upsweep::OneToMany: a fill does not match its count");
     });
-    conclude(team, 0);
+    sound_tally(team);
   }
 
   /// Sorts the items of each row, which makes the order of a fill repeatable.
@@ -158,7 +188,7 @@ class Rows {
 
   template <class Team, class Step>
   KOKKOS_FUNCTION void each_row(Team const& team, int64_t last, Step const& step) const {
-    arrays_.require_zeroed();
+    if (!arrays_.is_zeroed()) return;
     team.team_barrier();
     Kokkos::parallel_for(Kokkos::TeamVectorRange(team, last + 1), step);
     team.team_barrier();
@@ -168,30 +198,45 @@ class Rows {
   template <class Other>
   KOKKOS_FUNCTION void add_count(Other const& other, int64_t r) const {
     if (r < other.rows) {
-      if (other.counts[r] > 0) count(r, other.counts[r]);
-    } else if (other.tally->strays > 0) {
-      // Their rows are lost, so they can only be reported.
-      count(Kokkos::max(other.tally->rows - 1, arrays_.rows), other.tally->strays);
+      if (other.counts[r] != 0) count(r, other.counts[r]);
+      return;
     }
+    // The rows of these items are lost, so they can only be reported.
+    Tally const seen = *other.tally;
+    if (seen.strays != 0) count(Kokkos::max(seen.rows - 1, arrays_.rows), seen.strays);
+    if (seen.negative_row < 0 && seen.phase == Tally::counting) count(seen.negative_row);
+    if (seen.faults != 0) arrays_.note(Tally::Fault(seen.faults));
   }
 
-  RowArrays<Index, Offset, Counter> arrays_;
+  using Arrays = RowArrays<Index, Offset, Counter>;
+  Arrays arrays_;
 
  private:
   template <class Item>
   KOKKOS_FUNCTION Index as_index(Item item) const {
-    static_assert(std::is_integral_v<Item>, "Upsweep: the items of a row are integers");
-    if (!survives_as<Index>(item)) Kokkos::atomic_store(&arrays_.tally->too_large, int64_t(1));
+    static_assert(Integral<Item>, "Upsweep: the items of a row are integers");
+    if (!survives_as<Index>(item)) arrays_.note(Tally::item_too_large);
     return static_cast<Index>(item);
   }
 
+  KOKKOS_FUNCTION static bool is_sound(int faults) {
+    return holds_or_abort(faults == 0, problem_with(faults));
+  }
+
+  /// Every member reads the tally before any goes on to change it.
   template <class Team>
-  KOKKOS_FUNCTION Needed conclude(Team const& team, int64_t items) const {
+  KOKKOS_FUNCTION Tally sound_tally(Team const& team) const {
     Tally const seen = *arrays_.tally;
-    if (seen.too_large != 0)
-      Kokkos::abort("Upsweep::OneToMany: an item does not fit the Index type");
+    (void)is_sound(seen.faults);
     team.team_barrier();
-    return arrays_.needed(seen, items);
+    return seen;
+  }
+
+  template <class... Options>
+  KOKKOS_FUNCTION static Needed fitting(Needed const& needed) {
+    abort_unless(has<WhatFits, Options...> || needed.fits,
+                 "Upsweep::OneToMany: the rows do not fit: give it more room, or pass what_fits");
+    return needed;
   }
 };
 

@@ -118,6 +118,16 @@ struct Resolve {
       }
     });
   }
+
+  /// The largest batch that the parts of a `T` can describe.
+  template <class T>
+  KOKKOS_FUNCTION int64_t largest_batch(T value) const {
+    int64_t largest = INT64_MAX;
+    for_parts(rule, value, value, [&]<class Op, class Part>(Op const&, Part&, Part const&) {
+      if constexpr (GroupRule<Op>) largest = Kokkos::min(largest, highest_count<Part>());
+    });
+    return largest;
+  }
 };
 
 template <class... Options>

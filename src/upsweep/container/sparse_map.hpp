@@ -5,6 +5,20 @@
 #include <upsweep/container/map_insert.hpp>
 
 namespace Upsweep {
+namespace Impl {
+
+template <class... More>
+using EraseOptions = Accepts<Unchecked, UsePortable, Label, More...>;
+
+template <class... More>
+using InsertOptions = EraseOptions<OperatorKind, GroupKind, Count, PositionsKind, More...>;
+
+/// The arguments of a lookup of many keys.
+template <class Exec, class Space, class Key, class Keys, class Out, class... Options>
+using NeedsAnswers = std::conjunction<NeedsBatch<Exec, Space, Key, Keys>, NeedsOutput<Exec, Out>,
+                                      Accepts<UsePortable, Label>::Given<Options...>>;
+
+}  // namespace Impl
 
 /// For `SparseMap::insert`: `out[i]` gets the position in the map of the batch's entry `i`.
 template <class Out>
@@ -17,10 +31,10 @@ Impl::PositionsTo<Out> positions(Out const& out) {
 template <class Key, class Value, class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space>
 class SparseMap {
   static_assert(
-      std::is_trivially_copyable_v<Key> && std::is_trivially_copyable_v<Value> &&
-          !std::is_array_v<Value> && sizeof(Key) <= 1024 && sizeof(Value) <= 1024,
-      "Upsweep: keys and values must be trivially copyable, and take 1 KiB at most. For an "
-      "array, use Kokkos::Array");
+      Impl::CopiesAsBytes<Key> && Impl::CopiesAsBytes<Value> && !std::is_array_v<Value> &&
+          sizeof(Key) <= 1024 && sizeof(Value) <= 1024,
+      "Upsweep: keys and values must be trivially copyable, or have Upsweep::copies_as_bytes<T> "
+      "specialised as true, and take 1 KiB at most. For an array, use Kokkos::Array");
   static_assert(Kokkos::is_memory_space_v<MemorySpace>,
                 "Upsweep: a SparseMap's third parameter is a memory space");
   using int64_t = std::int64_t;
@@ -50,13 +64,13 @@ class SparseMap {
   /// The key's value, or the background.
   KOKKOS_FUNCTION Value const& operator()(Key const& key) const { return value_at(find(key)); }
 
-  // An integer that `Key` cannot hold is absent: a conversion would make it some other key.
-  template <Impl::IntegerFor<Key> Query>
+  // A number that `Key` cannot hold is absent: a conversion would make it some other key.
+  template <Impl::NumberFor<Key> Query>
   KOKKOS_FUNCTION int64_t find(Query key) const {
     return position_of(key);
   }
 
-  template <Impl::IntegerFor<Key> Query>
+  template <Impl::NumberFor<Key> Query>
   KOKKOS_FUNCTION Value const& operator()(Query key) const {
     return value_at(position_of(key));
   }
@@ -64,22 +78,28 @@ class SparseMap {
   /// `out[i] = find(keys[i])`.
   template <Impl::LocalOnly Where, class Keys, class Out, class... Options>
   void find(Where const& where, Keys const& keys, Out const& out, Options const&... options) const {
-    Impl::require_signed<Out>();
-    Call const call("SparseMap::find", options...);
-    call.require_range(Impl::argument("output", out), storage_.size - 1);
-    answer<Options...>(call, where, keys,
-                       Impl::positions_of(storage_.sorted(), Impl::source_of(keys)), out);
+    if constexpr (Impl::passes<Impl::NeedsAnswers<Impl::ExecOf<Where>, MemorySpace, Key, Keys, Out,
+                                                  Options...>,
+                               Impl::NeedsSigned<Out>>) {
+      Call const call("SparseMap::find", options...);
+      call.require_range(Impl::argument("output", out), storage_.size - 1);
+      answer<Options...>(call, where, keys,
+                         Impl::positions_of(storage_.sorted(), Impl::source_of(keys)), out);
+    }
   }
 
   /// `out[i] = map(keys[i])`.
   template <Impl::LocalOnly Where, class Keys, class Out, class... Options>
   void lookup(Where const& where, Keys const& keys, Out const& out,
               Options const&... options) const {
-    Call const call("SparseMap::lookup", options...);
-    auto found = Impl::positions_of(storage_.sorted(), Impl::source_of(keys));
-    Impl::ValuesAt<decltype(found), Value> const answers{found, storage_.now.values.data(),
-                                                         background_};
-    answer<Options...>(call, where, keys, answers, out);
+    if constexpr (Impl::passes<Impl::NeedsAnswers<Impl::ExecOf<Where>, MemorySpace, Key, Keys, Out,
+                                                  Options...>>) {
+      Call const call("SparseMap::lookup", options...);
+      auto found = Impl::positions_of(storage_.sorted(), Impl::source_of(keys));
+      Impl::ValuesAt<decltype(found), Value> const answers{found, storage_.now.values.data(),
+                                                           background_};
+      answer<Options...>(call, where, keys, answers, out);
+    }
   }
 
   /// Folds each of `values` into its key's, in batch order, by a rule: an operator, `per_field`,
@@ -87,67 +107,84 @@ class SparseMap {
   template <Impl::LocalOnly Where, class Keys, class Values, class... Options>
   void insert(Where const& where, Keys const& keys, Values const& values,
               Options const&... options) {
-    Impl::require_key_input<Key, Impl::ExecOf<Where>, Keys>();
-    Impl::require_input<Impl::ExecOf<Where>, Values>();
-    Call const call("SparseMap::insert", options...);
-    auto const batch = Impl::argument("keys", keys);
-    call.require_same_size(batch, Impl::argument("values", values));
-    auto&& context = Impl::context_of(where);
-    Impl::insert_batch(call, context, storage_, batch, Impl::argument("values", values),
-                       options...);
+    using Exec = Impl::ExecOf<Where>;
+    if constexpr (Impl::passes<
+                      Impl::NeedsBatch<Exec, MemorySpace, Key, Keys>,
+                      Impl::NeedsInput<Exec, Values>,
+                      Impl::NeedsPositions<Exec, Impl::OptionOf<Impl::PositionsKind, Options...>>,
+                      Impl::InsertOptions<>::Given<Options...>>) {
+      Call const call("SparseMap::insert", options...);
+      auto const batch = Impl::argument("keys", keys);
+      call.require_same_size(batch, Impl::argument("values", values));
+      auto&& context = Impl::context_of(where);
+      Impl::insert_batch(call, context, storage_, batch, Impl::argument("values", values),
+                         options...);
+    }
   }
 
   /// Keys may repeat, or be absent. Waits, to learn the new size.
   template <Impl::LocalOnly Where, class Keys, class... Options>
   void erase(Where const& where, Keys const& keys, Options const&... options) {
-    Impl::require_key_input<Key, Impl::ExecOf<Where>, Keys>();
-    Call const call("SparseMap::erase", options...);
-    call.require_size(Impl::argument("keys", keys), 0);
-    auto&& context = Impl::context_of(where);
-    Impl::erase_batch<Options...>(call, context, storage_, Impl::argument("keys", keys));
+    if constexpr (Impl::passes<Impl::NeedsBatch<Impl::ExecOf<Where>, MemorySpace, Key, Keys>,
+                               Impl::EraseOptions<>::Given<Options...>>) {
+      Call const call("SparseMap::erase", options...);
+      call.require_size(Impl::argument("keys", keys), 0);
+      auto&& context = Impl::context_of(where);
+      Impl::erase_batch<Options...>(call, context, storage_, Impl::argument("keys", keys));
+    }
   }
 
-  /// Waits, inserts what the buffer holds, and empties it. If that did not fit, changes nothing:
-  /// the buffer needs `rows` lists with room for `items` each.
+  /// Waits, inserts what the buffer holds, and empties it. If that did not fit, it changes nothing,
+  /// and throws unless `what_fits`: the buffer needs `rows` lists with room for `items` each.
   template <Impl::LocalOnly Where, class... Options>
-  [[nodiscard]] Needed flush(Where const& where,
-                             InsertBuffer<Key, Value, MemorySpace> const& buffer,
-                             Options const&... options) {
-    static_assert(
-        !Impl::has<Impl::PositionsKind, Options...>,
-        "Upsweep: the entries of a buffer have no indices: find their keys after the flush");
-    Call const call("SparseMap::flush", options...);
-    auto&& context = Impl::context_of(where);
-    return buffer.drain(
-        call, context, [&](int64_t n, Impl::Contiguous<int64_t> slots, bool tagged) {
-          auto const in_use = [&](auto const& view) {
-            return generate(n, Impl::indexed(Impl::source_of(view), slots));
-          };
-          if (tagged) {
-            Impl::Scratch<int64_t, Impl::ExecOf<Where>> const scratch(context, n);
-            Impl::Contiguous<int64_t> const tags{scratch.data()};
-            Impl::copy(Impl::pick_backend<Impl::ExecOf<Where>, 0, Options...>(), context, n,
-                       in_use(buffer.tags_), tags);
-            Impl::sort_arrays<Options...>(context, n, tags, slots, Impl::Ascending<int64_t>{});
-          }
-          Impl::insert_batch(call, context, storage_,
-                             Impl::argument("the buffer", in_use(buffer.keys_)),
-                             Impl::argument("the buffer", in_use(buffer.values_)), options...);
-        });
+  Needed flush(Where const& where, InsertBuffer<Key, Value, MemorySpace> const& buffer,
+               Options const&... options) {
+    if constexpr (Impl::passes<Impl::NeedsStorageIn<Impl::ExecOf<Where>, MemorySpace>,
+                               Impl::InsertOptions<Impl::WhatFits>::Given<Options...>>) {
+      static_assert(
+          !Impl::has<Impl::PositionsKind, Options...>,
+          "Upsweep: the entries of a buffer have no indices: find their keys after the flush");
+      Call const call("SparseMap::flush", options...);
+      auto&& context = Impl::context_of(where);
+      return buffer.template drain<Options...>(
+          call, context, [&](int64_t n, Impl::Contiguous<int64_t> slots, bool tagged) {
+            auto const in_use = [&](auto const& view) {
+              return generate(n, Impl::indexed(Impl::source_of(view), slots));
+            };
+            if (tagged) {
+              Impl::Scratch<int64_t, Impl::ExecOf<Where>> const scratch(context, n);
+              Impl::Contiguous<int64_t> const tags{scratch.data()};
+              Impl::copy(Impl::pick_backend<Impl::ExecOf<Where>, 0, Options...>(), context, n,
+                         in_use(buffer.tags_), tags);
+              Impl::sort_arrays<Options...>(context, n, tags, slots, Impl::Ascending<int64_t>{});
+            }
+            Impl::insert_batch(call, context, storage_,
+                               Impl::argument("the buffer", in_use(buffer.keys_)),
+                               Impl::argument("the buffer", in_use(buffer.values_)), options...);
+          });
+    } else {
+      return {};
+    }
   }
 
   /// The same, to erase.
   template <Impl::LocalOnly Where, class... Options>
-  [[nodiscard]] Needed flush(Where const& where, EraseBuffer<Key, MemorySpace> const& buffer,
-                             Options const&... options) {
-    Call const call("SparseMap::flush", options...);
-    auto&& context = Impl::context_of(where);
-    return buffer.drain(call, context, [&](int64_t n, Impl::Contiguous<int64_t> slots, bool) {
-      Impl::erase_batch<Options...>(
-          call, context, storage_,
-          Impl::argument("the buffer",
-                         generate(n, Impl::indexed(Impl::source_of(buffer.keys_), slots))));
-    });
+  Needed flush(Where const& where, EraseBuffer<Key, MemorySpace> const& buffer,
+               Options const&... options) {
+    if constexpr (Impl::passes<Impl::NeedsStorageIn<Impl::ExecOf<Where>, MemorySpace>,
+                               Impl::EraseOptions<Impl::WhatFits>::Given<Options...>>) {
+      Call const call("SparseMap::flush", options...);
+      auto&& context = Impl::context_of(where);
+      return buffer.template drain<Options...>(
+          call, context, [&](int64_t n, Impl::Contiguous<int64_t> slots, bool) {
+            Impl::erase_batch<Options...>(
+                call, context, storage_,
+                Impl::argument("the buffer",
+                               generate(n, Impl::indexed(Impl::source_of(buffer.keys_), slots))));
+          });
+    } else {
+      return {};
+    }
   }
 
   /// Keeps the storage.
@@ -157,10 +194,12 @@ class SparseMap {
   /// else holds its Views.
   template <Impl::LocalOnly Where>
   void reserve(Where const& where, int64_t n) {
-    Call const call("SparseMap::reserve");
-    if (n < 0) call.fail("the number of entries is negative: ", n);
-    auto&& context = Impl::context_of(where);
-    storage_.reserve(call, context, n);
+    if constexpr (Impl::passes<Impl::NeedsStorageIn<Impl::ExecOf<Where>, MemorySpace>>) {
+      Call const call("SparseMap::reserve");
+      if (n < 0) call.fail("the number of entries is negative: ", n);
+      auto&& context = Impl::context_of(where);
+      storage_.reserve(call, context, n);
+    }
   }
 
   /// Queues a deep copy of a map in any memory space, background and all.
@@ -190,10 +229,7 @@ class SparseMap {
   void answer(Call const& call, Where const& where, Keys const& keys, Answers const& answers,
               Out const& out) const {
     using Exec = Impl::ExecOf<Where>;
-    Impl::require_key_input<Key, Exec, Keys>();
-    Impl::require_input<Exec, decltype(storage_.now.keys)>();
-    Impl::require_output<Exec, Out>();
-    Impl::Accepts<Impl::UsePortable, Impl::Label>::check<Options...>();
+
     auto const input = Impl::argument("keys", keys);
     auto const output = Impl::argument("output", out, input.used);
     call.require_room_for_each(input, output);

@@ -18,12 +18,21 @@ namespace Impl {
 template <class T>
 concept TeamHandle = Kokkos::is_team_handle_v<T>;
 
-/// Whether a number keeps its value when it is stored as a `T`. A NaN does not.
-template <class T, class Item>
-KOKKOS_FORCEINLINE_FUNCTION bool survives_as(Item const& item) {
-  auto const stored = static_cast<T>(item);
-  return static_cast<Item>(stored) == item && (stored > T(0)) == (item > Item(0));
+/// Throws unless what a build `needed` fits, or the caller asked for `what_fits`. There is room for
+/// so many `rows` and `items`.
+template <class... Options>
+void require_fit(Call const& call, Needed const& needed, int64_t rows, int64_t items) {
+  if (needed.fits || has<WhatFits, Options...>) return;
+  call.fail("there is room for ", rows, " rows and ", items, " items, but ", needed.rows,
+            " rows and ", needed.items, " items are needed: give it more, or pass what_fits");
 }
+
+template <class Exec, class MemorySpace>
+struct NeedsStorageIn
+    : std::bool_constant<Kokkos::SpaceAccessibility<Exec, MemorySpace>::accessible> {
+  static_assert(NeedsStorageIn::value,
+                "Upsweep: the execution space cannot reach this container's memory space");
+};
 
 /// Containers read through raw pointers, so they lack the check that a View makes.
 template <class MemorySpace>
@@ -36,8 +45,7 @@ KOKKOS_FORCEINLINE_FUNCTION void require_readable_here() {
 /// `view` if it has room for `n` items; otherwise a new, uninitialised View that has.
 template <class Exec, class View>
 View with_room(Call const& call, Exec const& exec, View const& view, int64_t n, char const* label) {
-  static_assert(Reachable<View, Exec>,
-                "Upsweep: the execution space cannot reach this container's memory space");
+  (void)passes<NeedsStorageIn<Exec, typename View::memory_space>>;
   if (n <= size_of(view)) return view;
   constexpr auto item_bytes = int64_t(sizeof(ValueOf<View>));
   std::string reason = "that is more than an address space";

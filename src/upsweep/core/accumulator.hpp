@@ -8,36 +8,15 @@
 #include <upsweep/core/binned.hpp>
 #include <upsweep/core/segmented_fold.hpp>
 #include <upsweep/core/sequences.hpp>
+#include <upsweep/core/steady_sum.hpp>
 
 namespace Upsweep::Impl {
-
-// Numbers widen to their common type; the first other type decides alone.
-template <class A, class B>
-struct Widen : std::conditional<std::is_arithmetic_v<A> && !std::is_void_v<B>, B, A> {};
-
-template <class A, class B>
-requires std::is_arithmetic_v<A> && std::is_arithmetic_v<B>
-struct Widen<A, B> : std::common_type<A, B> {
-};
-
-template <Half A, std::floating_point B>
-struct Widen<A, B> : std::type_identity<B> {};
-
-template <std::floating_point A, Half B>
-struct Widen<A, B> : std::type_identity<A> {};
-
-template <std::floating_point A, class B>
-struct Widen<A, Kokkos::complex<B>>
-    : std::type_identity<Kokkos::complex<std::common_type_t<A, B>>> {};
-
-template <class A, class B>
-struct Widen<Kokkos::complex<A>, Kokkos::complex<B>> : Widen<A, Kokkos::complex<B>> {};
 
 template <class T, class... Rest>
 struct Widest : std::type_identity<T> {};
 
 template <class A, class B, class... Rest>
-struct Widest<A, B, Rest...> : Widest<typename Widen<A, B>::type, Rest...> {};
+struct Widest<A, B, Rest...> : Widest<Wider<A, B>, Rest...> {};
 
 template <class Op, class... Types>
 struct AccumulatorFor {
@@ -46,7 +25,9 @@ struct AccumulatorFor {
       std::conditional_t<std::is_same_v<Op, Sum> && std::is_same_v<T, bool>, int64_t, T>;
   using type = typename Widest<Counted<Types>...>::type;
 
-  static_assert(std::is_trivially_copyable_v<type>, "Upsweep: items must be trivially copyable");
+  static_assert(CopiesAsBytes<type>,
+                "Upsweep: items must be trivially copyable. If copying their bytes is safe, "
+                "specialise Upsweep::copies_as_bytes<T> as true");
   static_assert(sizeof(type) <= 1024, "Upsweep: an item may take 1 KiB at most");
   static_assert(
       !(OneOf<Op, Min, Max> && std::is_unsigned_v<type> && (std::is_signed_v<Types> || ...)),
@@ -57,7 +38,7 @@ struct AccumulatorFor {
 /// Whether the grouping of the operands can change a result.
 template <class T, class Op>
 inline constexpr bool rounds =
-    !std::is_integral_v<T> && !AnyBinned<T> && !OneOf<Op, Min, Max, All, Any, First, Last>;
+    !Integral<T> && !AnyBinned<T> && !OneOf<Op, Min, Max, All, Any, First, Last>;
 
 /// Whether adding small items one by one to a large carry could lose accuracy.
 template <class T, class Op>
@@ -82,12 +63,19 @@ using Accumulator = typename OrderFree<
     typename AccumulatorFor<OperatorOf<Options...>, In, Out, TotalOf<Options...>,
                             ValueOf<OptionOf<InitKind, Options...>>>::type>::type;
 
+/// The accumulator of `reduce`. Its caller has not picked the type of a returned sum, so a narrow
+/// one must not wrap.
+template <class In, class... Options>
+using ReduceAccumulator =
+    std::conditional_t<ExactSum<OperatorOf<Options...>, Accumulator<In, void, Options...>> &&
+                           sizeof(Accumulator<In, void, Options...>) < sizeof(int) &&
+                           !has<TotalKind, Options...>,
+                       int64_t, Accumulator<In, void, Options...>>;
+
 template <class T, class Op, class Item>
 KOKKOS_FORCEINLINE_FUNCTION T to_operand(Item const& item) {
-  if constexpr (OneOf<Op, All, Any> && is_complex<Item>) {
-    return static_cast<T>(item != Item());
-  } else if constexpr (OneOf<Op, All, Any>) {
-    return static_cast<T>(static_cast<bool>(item));
+  if constexpr (OneOf<Op, All, Any>) {
+    return static_cast<T>(is_nonzero(item));
   } else {
     return static_cast<T>(item);
   }

@@ -2,7 +2,19 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
+
+namespace Upsweep {
+
+/// Whether an item may be moved by copying its bytes. Specialise it as true for a type whose
+/// hand-written copy constructor, assignment or destructor does nothing that the default would not.
+template <class T>
+inline constexpr bool copies_as_bytes = std::is_trivially_copyable_v<T>;
+template <class T, std::size_t N>
+inline constexpr bool copies_as_bytes<Kokkos::Array<T, N>> = copies_as_bytes<T>;
+
+}  // namespace Upsweep
 
 namespace Upsweep::Impl {
 
@@ -13,23 +25,18 @@ concept OneOf = (std::is_same_v<T, Us> || ...);
 
 KOKKOS_FUNCTION constexpr int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
-/// Whether an index or count as large as `largest` survives being written as a `T`.
+/// No call could get through more items, and the bytes of this many do not overflow.
+inline constexpr int64_t max_items = int64_t(1) << 50;
+
 template <class T>
-KOKKOS_FUNCTION constexpr bool holds_up_to([[maybe_unused]] int64_t largest) {
-  if constexpr (std::is_integral_v<T>) {
-    constexpr std::uint64_t highest = Kokkos::Experimental::finite_max<T>::value;
-    return largest <= 0 || std::uint64_t(largest) <= highest;
-  } else {
-    return true;
-  }
-}
+concept CopiesAsBytes = copies_as_bytes<std::remove_cv_t<T>>;
 
 template <class F>
 KOKKOS_FUNCTION constexpr bool is_closure() {
   static_assert(!std::is_function_v<F>,
                 "Upsweep: a kernel cannot call a plain function through its address: pass a "
                 "KOKKOS_LAMBDA or a functor");
-  return true;
+  return !std::is_function_v<F>;
 }
 
 /// The first index from `begin` up to `end` for which `is_before` is false, or `end`.
@@ -46,15 +53,39 @@ KOKKOS_FUNCTION int64_t partition_point(int64_t begin, int64_t end, Predicate co
   return begin;
 }
 
+/// The item that has the bytes of `from`.
+template <class T, class From>
+KOKKOS_FORCEINLINE_FUNCTION T from_bytes(From const& from) {
+  if constexpr (std::is_trivially_copyable_v<T> && std::is_trivially_copyable_v<From>) {
+    return __builtin_bit_cast(T, from);
+  } else {
+    // The union spares the item a constructor.
+    union Holder {
+      KOKKOS_FORCEINLINE_FUNCTION Holder() {}   // NOLINT(modernize-use-equals-default)
+      KOKKOS_FORCEINLINE_FUNCTION ~Holder() {}  // NOLINT(modernize-use-equals-default)
+      T item;
+    } holder;
+    memcpy(static_cast<void*>(&holder.item), static_cast<void const*>(&from), sizeof(T));
+    return holder.item;
+  }
+}
+
 /// A placeholder value. Items need not have a default constructor, or one that a kernel can call.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T blank() {
   if constexpr (std::is_trivially_default_constructible_v<T>) {
     return T();
   } else {
-    return __builtin_bit_cast(T, (Kokkos::Array<unsigned char, sizeof(T)>{}));
+    return from_bytes<T>(Kokkos::Array<unsigned char, sizeof(T)>{});
   }
 }
+
+/// What a call returns in place of its result once a `static_assert` has failed. It converts to
+/// anything, so that the compiler has nothing more to complain of.
+struct Misused {
+  template <class T>
+  KOKKOS_FUNCTION operator T() const;
+};
 
 /// The fold of a range that may be empty. Kernels carry these where other libraries pad with the
 /// identity, so that an operator sees only real items.

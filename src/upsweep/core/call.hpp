@@ -4,6 +4,7 @@
 #include <upsweep/core/error.hpp>
 #include <upsweep/core/overlap.hpp>
 #include <upsweep/core/sequences.hpp>
+#include <utility>
 
 namespace Upsweep::Impl {
 
@@ -75,7 +76,9 @@ class Call {
  public:
   template <class... Options>
   explicit Call(char const* function, [[maybe_unused]] Options const&... options)
-      : function_(function), profiled_(Kokkos::Tools::profileLibraryLoaded()) {
+      : function_(function),
+        outer_(std::exchange(current_call(), function)),
+        profiled_(Kokkos::Tools::profileLibraryLoaded()) {
     if (!profiled_) return;
     std::string region = text("Upsweep::", function);
     if constexpr (has<Label, Options...>)
@@ -84,6 +87,7 @@ class Call {
   }
 
   ~Call() {
+    current_call() = outer_;
     if (profiled_) Kokkos::Profiling::popRegion();
   }
 
@@ -95,10 +99,21 @@ class Call {
     Impl::fail(function_, parts...);
   }
 
+  char const* name() const { return function_; }
+
   template <class T>
   void require_size(Argument<T> const& x, int64_t needed) const {
     if (x.used < 0) fail(x.name(), " has a negative length, ", x.used);
+    if (is_generated<T> && x.used > max_items) {
+      fail(x.name(), " has ", x.used, " items, but a call takes 2^50 at most");
+    }
     if (x.used < needed) fail(x.name(), " has ", x.used, " items, but ", needed, " are needed");
+  }
+
+  /// For a call on the indices below `n`.
+  void require_count(int64_t n) const {
+    if (n < 0) fail("the number of items is negative: ", n);
+    if (n > max_items) fail("there are ", n, " items, but a call takes 2^50 at most");
   }
 
   /// Inputs that describe the same items.
@@ -159,6 +174,7 @@ class Call {
 
  private:
   char const* function_;
+  char const* outer_;
   bool profiled_;
 };
 

@@ -1,39 +1,15 @@
 #pragma once
 
-#include <upsweep/core/basics.hpp>
+#include <upsweep/core/numbers.hpp>
 
 namespace Upsweep {
 namespace Impl {
 
 struct OperatorKind {};
 
-template <class T>
-concept Integer = std::is_integral_v<T> && !std::is_same_v<T, bool>;
-
-template <class T>
-concept Half = OneOf<T, Kokkos::Experimental::half_t, Kokkos::Experimental::bhalf_t> &&
-    !std::is_arithmetic_v<T>;
-
-template <class T>
-inline constexpr bool is_complex = false;
-template <class T>
-inline constexpr bool is_complex<Kokkos::complex<T>> = true;
-
-template <class T>
-concept Number = std::is_arithmetic_v<T> || Half<T> || is_complex<T>;
-
 // Unsigned arithmetic wraps, provided that it is not promoted to int first.
 template <class T>
-using Wrapping = std::common_type_t<std::make_unsigned_t<T>, unsigned>;
-
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION constexpr bool is_nan(T const& x) {
-  if constexpr (std::is_floating_point_v<T>) {
-    return x != x;  // NOLINT(misc-redundant-expression)
-  } else {
-    return false;
-  }
-}
+using Wrapping = std::common_type_t<UnsignedOf<T>, unsigned>;
 
 }  // namespace Impl
 
@@ -42,6 +18,8 @@ struct Sum : Impl::OperatorKind {
   KOKKOS_FORCEINLINE_FUNCTION constexpr T operator()(T const& a, T const& b) const {
     if constexpr (Impl::Integer<T>) {
       return static_cast<T>(Impl::Wrapping<T>(a) + Impl::Wrapping<T>(b));
+    } else if constexpr (Impl::Floating<T>) {
+      return Impl::add_in_order(a, b);
     } else if constexpr (requires { a + b; }) {
       return a + b;
     } else {
@@ -69,14 +47,14 @@ struct Prod : Impl::OperatorKind {
 struct Min : Impl::OperatorKind {
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION constexpr T operator()(T const& a, T const& b) const {
-    return b < a || Impl::is_nan(a) ? b : a;
+    return Impl::is_less(b, a) || Impl::is_nan(a) ? b : a;
   }
 };
 
 struct Max : Impl::OperatorKind {
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION constexpr T operator()(T const& a, T const& b) const {
-    return a < b || Impl::is_nan(a) ? b : a;
+    return Impl::is_less(a, b) || Impl::is_nan(a) ? b : a;
   }
 };
 
@@ -105,14 +83,14 @@ struct BitXor : Impl::OperatorKind {
 struct All : Impl::OperatorKind {
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION constexpr T operator()(T const& a, T const& b) const {
-    return static_cast<T>(static_cast<bool>(a) && static_cast<bool>(b));
+    return static_cast<T>(Impl::is_nonzero(a) && Impl::is_nonzero(b));
   }
 };
 
 struct Any : Impl::OperatorKind {
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION constexpr T operator()(T const& a, T const& b) const {
-    return static_cast<T>(static_cast<bool>(a) || static_cast<bool>(b));
+    return static_cast<T>(Impl::is_nonzero(a) || Impl::is_nonzero(b));
   }
 };
 
@@ -132,6 +110,20 @@ struct Last : Impl::OperatorKind {
 };
 
 namespace Impl {
+
+/// Adds counts. Once one is negative, or their sum does not fit, the result stays out of range: it
+/// is negative, or for an unsigned type the highest value.
+struct AddCounts {
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(T a, T b) const {
+    T const sum = Sum{}(a, b);
+    if constexpr (SignedInteger<T>) {
+      return sum | ((a | b) & ~highest_of<T>);
+    } else {
+      return sum < a ? T(-1) : sum;
+    }
+  }
+};
 
 template <class F>
 struct UserOp : OperatorKind {
@@ -157,8 +149,8 @@ concept HasUserIdentity = requires(Op op) {
 };
 
 template <class Op>
-concept HasIdentity =
-    OneOf<Op, Sum, Prod, Min, Max, BitAnd, BitOr, BitXor, All, Any> || HasUserIdentity<Op>;
+concept HasIdentity = OneOf<Op, Sum, Prod, Min, Max, BitAnd, BitOr, BitXor, All, Any, AddCounts> ||
+    HasUserIdentity<Op>;
 
 template <class T>
 concept DeclaresSum = !Number<T> && requires {
@@ -172,36 +164,37 @@ concept DeclaresProd = !Number<T> && requires {
 
 template <class T, HasIdentity Op>
 KOKKOS_FUNCTION T identity([[maybe_unused]] Op const& op) {
-  namespace Limits = Kokkos::Experimental;
   if constexpr (HasUserIdentity<Op>) {
     return static_cast<T>(op.identity);
   } else if constexpr (std::is_same_v<Op, Sum> && DeclaresSum<T>) {
     return Kokkos::reduction_identity<T>::sum();
   } else if constexpr (std::is_same_v<Op, Prod> && DeclaresProd<T>) {
     return Kokkos::reduction_identity<T>::prod();
+  } else if constexpr (OneOf<Op, Prod, All> && Number<T>) {
+    return T(1);
   } else if constexpr (OneOf<Op, Prod, All>) {
     static_assert(Number<T>, "Upsweep: Prod and All have no identity for this type: pass init(v)");
-    return T(1);
+    return blank<T>();
   } else if constexpr (std::is_same_v<Op, BitAnd>) {
     return static_cast<T>(~std::conditional_t<std::is_same_v<T, bool>, int, T>());
   } else if constexpr (!OneOf<Op, Min, Max>) {
     return T();
-  } else if constexpr (requires { Limits::infinity<T>::value; }) {
-    constexpr T infinity = Limits::infinity<T>::value;
-    return std::is_same_v<Op, Min> ? infinity : -infinity;
+  } else if constexpr (Floating<T>) {
+    return std::is_same_v<Op, Min> ? infinity<T>() : T(-infinity<T>());
+  } else if constexpr (Integral<T>) {
+    return std::is_same_v<Op, Min> ? T(highest_of<T>)
+           : SignedInteger<T>      ? T(-highest_of<T> - 1)
+                                   : T(0);
   } else {
-    static_assert(std::is_arithmetic_v<T>,
-                  "Upsweep: Min and Max have no identity for this type: pass init(v)");
-    constexpr T highest = Limits::finite_max<T>::value;
-    constexpr T lowest = Limits::finite_min<T>::value;
-    return std::is_same_v<Op, Min> ? highest : lowest;
+    static_assert(Scalar<T>, "Upsweep: Min and Max have no identity for this type: pass init(v)");
+    return blank<T>();
   }
 }
 
 /// Swapping the operands never changes a bit. (`Min` of floats tells -0.0 from 0.0.)
 template <class Op, class T>
 concept Commutes = (std::is_arithmetic_v<T> && OneOf<Op, Sum, Prod, All, Any>) ||
-                   (std::is_integral_v<T> && OneOf<Op, Min, Max, BitAnd, BitOr, BitXor>);
+                   (std::is_integral_v<T> && OneOf<Op, Min, Max, BitAnd, BitOr, BitXor, AddCounts>);
 
 /// A sum that zeros can pad and subtraction can undo.
 template <class Op, class T>

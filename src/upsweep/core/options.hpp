@@ -12,6 +12,9 @@ struct TotalKind {};
 struct Backward {};
 struct UsePortable {};
 struct Reproducible {};
+struct Unchecked {};
+struct WhatFits {};
+struct DropNegative {};
 
 struct Label {
   std::string name;
@@ -44,13 +47,15 @@ inline constexpr bool has = count_of<Kind, Options...> > 0;
 template <class... Kinds>
 struct Accepts {
   template <class... Options>
-  KOKKOS_FUNCTION static constexpr void check() {
-    static_assert((0 + ... + count_of<Kinds, Options...>) == sizeof...(Options),
+  struct Given {
+    static constexpr bool known = (0 + ... + count_of<Kinds, Options...>) == sizeof...(Options);
+    static constexpr bool distinct = ((count_of<Kinds, Options...> <= 1) && ...);
+    static_assert(known,
                   "Upsweep: this call does not take one of these options. An operator goes in "
                   "op(f), an initial value in init(v) and a result in total(x)");
-    static_assert(((count_of<Kinds, Options...> <= 1) && ...),
-                  "Upsweep: an option is given twice: remove one");
-  }
+    static_assert(distinct, "Upsweep: an option is given twice: remove one");
+    static constexpr bool value = known && distinct;
+  };
 };
 
 /// The first argument of a kind. A default goes last.
@@ -102,7 +107,8 @@ KOKKOS_FUNCTION Impl::Init<T> init(T const& value) {
   return {{}, value};
 }
 
-/// Where the total or count goes. Into a variable, the call waits; into a View, it does not.
+/// Where the total or count goes. Into a View that the execution space can reach, the call does not
+/// wait for it.
 template <class T>
 KOKKOS_FUNCTION auto total(T&& target) {
   using Target = std::remove_cvref_t<T>;
@@ -125,6 +131,15 @@ inline constexpr Impl::Backward backward{};
 
 /// Sums of `float` and `double` get the same bits on every backend, and however they are divided.
 inline constexpr Impl::Reproducible reproducible{};
+
+/// Skips the checks of the data, and any wait for them. Bad data is then undefined behaviour.
+inline constexpr Impl::Unchecked unchecked{};
+
+/// Results that have no room are lost, and the call reports the room needed, where it would throw.
+inline constexpr Impl::WhatFits what_fits{};
+
+/// An item with a negative key, row, column or destination is left out, where the call would throw.
+inline constexpr Impl::DropNegative drop_negative{};
 
 /// Use the pure Kokkos kernels, as on a backend that has no tuned ones.
 inline constexpr Impl::UsePortable portable{};

@@ -21,14 +21,19 @@ struct UserCompare : CompareKind {
 
   template <class A, class B>
   KOKKOS_FORCEINLINE_FUNCTION bool operator()(A const& a, B const& b) const {
-    static_assert(std::is_invocable_v<F const&, A const&, B const&>,
+    constexpr bool fits = std::is_invocable_v<F const&, A const&, B const&>;
+    static_assert(fits,
                   "Upsweep: compare(f) needs an f(a, b) const that says whether a goes first");
-    return static_cast<bool>(f(a, b));
+    if constexpr (fits) {
+      return static_cast<bool>(f(a, b));
+    } else {
+      return false;
+    }
   }
 };
 
 template <class T>
-concept RadixKey = sizeof(T) <= 8 && (std::is_arithmetic_v<T> || std::is_enum_v<T> || Half<T>);
+concept RadixKey = sizeof(T) <= 8 && (Scalar<T> || std::is_enum_v<T>);
 
 template <class T>
 using BitsOf = std::conditional_t<sizeof(T) <= 2,
@@ -46,7 +51,7 @@ struct RadixOrder {
   using Ordinal = BitsOf<Key>;
   static constexpr bool descends = Descends;
   static constexpr bool masked = Masked;
-  static constexpr bool floating = std::is_floating_point_v<Key> || Half<Key>;
+  static constexpr bool floating = Floating<Key>;
   static constexpr int key_bits = 8 * sizeof(Key);
 
   Bits bits{0, key_bits};
@@ -54,7 +59,7 @@ struct RadixOrder {
 
   KOKKOS_FORCEINLINE_FUNCTION Ordinal ordinal(Key const& key) const {
     constexpr Ordinal sign = Ordinal(1) << (key_bits - 1);
-    auto x = __builtin_bit_cast(Ordinal, key);
+    auto x = from_bytes<Ordinal>(key);
     if constexpr (floating) {
       x = x > sign ? Ordinal(~x) : Ordinal(x | sign);
     } else if constexpr (std::is_signed_v<Underlying<Key>>) {
@@ -82,23 +87,28 @@ concept ByRadix = requires {
 struct Less {
   template <class A, class B>
   KOKKOS_FORCEINLINE_FUNCTION bool operator()(A const& a, B const& b) const {
-    static_assert(
-        requires { a < b; }, "Upsweep: these keys have no operator<: pass compare(f)");
-    if constexpr (Integer<A> && Integer<B>) {
-      bool const a_is_negative = a < 1 && a != 0;
-      bool const b_is_negative = b < 1 && b != 0;
-      return a_is_negative != b_is_negative ? a_is_negative : std::uint64_t(a) < std::uint64_t(b);
-    } else if constexpr (std::is_arithmetic_v<A> && std::is_arithmetic_v<B>) {
-      return side(a) != side(b) ? side(a) < side(b) : a < b;
-    } else {
+    if constexpr (Scalar<A> && Scalar<B>) {
+      return side(a) != 0 || side(b) != 0 ? side(a) < side(b) : is_below(a, b);
+    } else if constexpr (requires { a < b; }) {
       return a < b;
+    } else {
+      static_assert(sizeof(A) == 0, "Upsweep: these keys have no operator<: pass compare(f)");
+      return false;
     }
   }
 
  private:
+  /// The end of the order that a NaN goes to; 0 for any other number.
   template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION static int side(T const& x) {
-    return !is_nan(x) ? 0 : Kokkos::signbit(double(x)) ? -1 : 1;
+  KOKKOS_FORCEINLINE_FUNCTION static int side([[maybe_unused]] T const& x) {
+    if constexpr (Half<T>) {
+      // A conversion need not keep the sign of a NaN.
+      return !is_nan(x) ? 0 : from_bytes<std::int16_t>(x) < 0 ? -1 : 1;
+    } else if constexpr (Floating<T>) {
+      return !is_nan(x) ? 0 : double_bits_of(x) >> 63 != 0 ? -1 : 1;
+    } else {
+      return 0;
+    }
   }
 };
 

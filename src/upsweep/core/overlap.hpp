@@ -7,7 +7,7 @@
 
 namespace Upsweep::Impl {
 
-/// The bytes that a call touches in a View of rank 3 or less.
+/// The bytes that a call touches in a View.
 class Footprint {
  public:
   /// No bytes.
@@ -75,7 +75,7 @@ class Footprint {
   int64_t begin_ = 0;
   int64_t item_bytes_ = 0;
   int rank_ = 0;
-  std::array<Axis, 3> axes_{};  // by increasing step
+  std::array<Axis, 8> axes_{};  // by increasing step
 };
 
 }  // namespace Upsweep::Impl

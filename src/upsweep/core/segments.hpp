@@ -9,7 +9,6 @@ namespace Impl {
 
 struct SegmentsKind {};
 struct EqualKind {};
-struct Unchecked {};
 
 template <class In>
 struct ByOffsets : SegmentsKind {
@@ -59,7 +58,7 @@ concept SegmentedByParents = requires(OptionOf<SegmentsKind, Options...> by) {
 struct EqualTo : EqualKind {
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION bool operator()(T const& a, T const& b, int64_t) const {
-    return a == b;
+    return is_equal(a, b);
   }
 };
 
@@ -73,10 +72,11 @@ struct UserEqual : EqualKind {
                                               [[maybe_unused]] int64_t index_of_b) const {
     if constexpr (std::is_invocable_v<F const&, T const&, T const&>) {
       return f(a, b);
-    } else {
-      static_assert(std::is_invocable_v<F const&, T const&, T const&, int64_t>,
-                    "Upsweep: equal(f) needs f(a, b) or f(a, b, index_of_b)");
+    } else if constexpr (std::is_invocable_v<F const&, T const&, T const&, int64_t>) {
       return f(a, b, index_of_b);
+    } else {
+      static_assert(sizeof(T) == 0, "Upsweep: equal(f) needs f(a, b) or f(a, b, index_of_b)");
+      return false;
     }
   }
 };
@@ -121,9 +121,5 @@ template <class F>
 KOKKOS_FUNCTION Impl::UserEqual<F> equal(F const& f) {
   return {{}, f};
 }
-
-/// Skips the check of offsets, parents or counts, and the wait for it. Bad data is then undefined
-/// behaviour.
-inline constexpr Impl::Unchecked unchecked{};
 
 }  // namespace Upsweep

@@ -158,20 +158,48 @@ template <class T, class Exec>
 concept Reachable =
     !AnyView<T> || bool(Kokkos::SpaceAccessibility<Exec, typename T::memory_space>::accessible);
 
+/// Whether all `Checks` of a call's types pass. Each is a class with a `static_assert` and a
+/// `value`. None after the first that fails is looked at, and a call compiles its body only if all
+/// pass, so that a misuse gives one error.
+template <class... Checks>
+inline constexpr bool passes = std::conjunction_v<Checks...>;
+
 template <class Exec, class In>
-KOKKOS_FUNCTION constexpr void require_input() {
-  static_assert(Input<In>, "Upsweep: an input must be a rank-1 View or generate(n, f)");
+struct NeedsReadable : std::bool_constant<Reachable<In, Exec>> {
   static_assert(Reachable<In, Exec>,
                 "Upsweep: the execution space cannot read this input: deep_copy it there first");
-}
+};
 
 template <class Exec, class Out>
-KOKKOS_FUNCTION constexpr void require_output() {
-  static_assert(Output<Out>,
-                "Upsweep: an output must be a rank-1 View of non-const items, or sink(g)");
+struct NeedsWritable : std::bool_constant<Reachable<Out, Exec>> {
   static_assert(Reachable<Out, Exec>,
                 "Upsweep: the execution space cannot write this output: use a View in its memory");
-}
+};
+
+template <class Exec, class In>
+struct NeedsInput : std::conjunction<std::bool_constant<Input<In>>, NeedsReadable<Exec, In>> {
+  static_assert(Input<In>, "Upsweep: an input must be a rank-1 View or generate(n, f)");
+};
+
+template <class Exec, class Out>
+struct NeedsOutput : std::conjunction<std::bool_constant<Output<Out>>, NeedsWritable<Exec, Out>> {
+  static_assert(Output<Out>,
+                "Upsweep: an output must be a rank-1 View of non-const items, or sink(g)");
+};
+
+/// For an input whose items a kernel holds, but does not combine.
+template <class In>
+struct NeedsPlainItems {
+  static constexpr bool is_small = sizeof(ValueOf<In>) <= 1024;
+  static_assert(CopiesAsBytes<ValueOf<In>>,
+                "Upsweep: the input's items must be trivially copyable. If copying their bytes is "
+                "safe, specialise Upsweep::copies_as_bytes<T> as true");
+  static_assert(is_small, "Upsweep: the input's items may take 1 KiB at most");
+  static constexpr bool value = CopiesAsBytes<ValueOf<In>> && is_small;
+};
+
+template <class Exec, class In>
+using NeedsItems = std::conjunction<NeedsInput<Exec, In>, NeedsPlainItems<In>>;
 
 /// How many items an input has, or an output has room for.
 template <class T>
@@ -238,7 +266,11 @@ template <class F>
 KOKKOS_FUNCTION auto generate(std::int64_t n, F const& f) {
   static_assert(std::is_invocable_v<F const&, std::int64_t>,
                 "Upsweep: generate(n, f) needs an f that takes an index: f(std::int64_t) const");
-  return Impl::Generated<F>{n, f};
+  if constexpr (std::is_invocable_v<F const&, std::int64_t>) {
+    return Impl::Generated<F>{n, f};
+  } else {
+    return Impl::Generated<Impl::Ones<int>>{};
+  }
 }
 
 /// An output that calls `g(position, value)` exactly once for each result, in any order.

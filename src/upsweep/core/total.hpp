@@ -3,8 +3,7 @@
 // Getting one value, a total or a count, from a kernel to where the caller wants it.
 
 #include <upsweep/core/binned.hpp>
-#include <upsweep/core/nesting.hpp>
-#include <upsweep/core/options.hpp>
+#include <upsweep/core/call.hpp>
 #include <upsweep/core/scratch.hpp>
 
 namespace Upsweep::Impl {
@@ -25,45 +24,68 @@ struct NoTotal {
   KOKKOS_FUNCTION void operator()(T const&) const {}
 };
 
-// Runs `work(Store<T>)` so that the value ends in `*target`, which lies in `Space`.
-template <class Space, class Exec, class T, class Work>
-void store_into(Context<Exec>& context, T* target, Work const& work) {
-  if constexpr (Kokkos::SpaceAccessibility<Exec, Space>::accessible) {
-    work(Store<T>{target});
-  } else {
-    static_assert(Kokkos::SpaceAccessibility<Kokkos::HostSpace, Space>::accessible,
-                  "Upsweep: total(view) needs a View on the host or in the execution space");
-    Scratch<T, Exec> const staged(context, 1);
-    work(Store<T>{staged.data()});
-    Memory<Exec>::copy_to_host(context.exec(), target, staged.data(), sizeof(T));
-  }
-}
-
 /// Runs `work(Store<T>)`, waits, and returns what it stored.
 template <class T, class Exec, class Work>
 T await_value(Context<Exec>& context, Work const& work) {
+  context.throw_kept_fault();
   T value = blank<T>();
-  store_into<Kokkos::HostSpace>(context, &value, work);
-  if (!is_nested<Exec>()) context.exec().fence("Upsweep::wait for a value that the host needs");
+  if constexpr (Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible) {
+    work(Store<T>{&value});
+  } else {
+    Scratch<T, Exec> const staged(context, 1);
+    work(Store<T>{staged.data()});
+    if (!context.is_dry()) {
+      Memory<Exec>::copy_to_host(context.exec(), &value, staged.data(), sizeof(T));
+    }
+  }
+  if (!context.is_dry()) context.wait("Upsweep::wait for a value that the host needs");
   return value;
+}
+
+/// Waits, and returns an item of the device's memory.
+template <class Exec, class T>
+T await_copy(Context<Exec>& context, T const* item) {
+  T value = blank<T>();
+  Memory<Exec>::copy_to_host(context.exec(), &value, item, sizeof(T));
+  context.wait("Upsweep::wait for a value that the host needs");
+  return value;
+}
+
+/// Whether a kernel writes the `total` itself. Any other goes through the host, which waits for it:
+/// a copy to memory that is not pinned would wait anyway.
+template <class Exec, class... Options>
+concept TotalOnDevice =
+    TotalIsView<Options...> && Reachable<decltype(OptionOf<TotalKind, Options...>::view), Exec>;
+
+template <class Exec, class... Options>
+concept TotalOnHost = has<TotalKind, Options...> && !TotalOnDevice<Exec, Options...>;
+
+/// Where the `total` goes.
+template <class Exec, class... Options>
+TotalOf<Options...>* total_address(Options const&... options) {
+  auto const& total = Impl::get<TotalKind>(options...);
+  if constexpr (TotalIsView<Options...>) {
+    using View = std::remove_cvref_t<decltype(total.view)>;
+    static_assert(View::rank() == 0,
+                  "Upsweep: total(view) needs a rank-0 View, such as Kokkos::subview(v, i)");
+    static_assert(Reachable<View, Exec> || Reachable<View, Kokkos::HostSpace>,
+                  "Upsweep: total(view) needs a View on the host or in the execution space");
+    return total.view.data();
+  } else {
+    return total.variable;
+  }
 }
 
 /// Runs `work(store)`, where `store` serves the `total` option, if there is one.
 template <class T, class Exec, class Work, class... Options>
 void with_total([[maybe_unused]] Context<Exec>& context, Work const& work,
                 [[maybe_unused]] Options const&... options) {
-  using Total = OptionOf<TotalKind, Options...>;
-  if constexpr (std::is_same_v<Total, Absent>) {
-    work(Store<T>{});
-  } else if constexpr (TotalIsVariable<Options...>) {
-    *Impl::get<TotalKind>(options...).variable =
-        await_value<typename Total::value_type>(context, work);
+  if constexpr (TotalOnDevice<Exec, Options...>) {
+    work(Store<TotalOf<Options...>>{total_address<Exec>(options...)});
+  } else if constexpr (has<TotalKind, Options...>) {
+    *total_address<Exec>(options...) = await_value<TotalOf<Options...>>(context, work);
   } else {
-    auto const& view = Impl::get<TotalKind>(options...).view;
-    using View = decltype(Total::view);
-    static_assert(View::rank() == 0,
-                  "Upsweep: total(view) needs a rank-0 View, such as Kokkos::subview(v, i)");
-    store_into<typename View::memory_space>(context, view.data(), work);
+    work(Store<T>{});
   }
 }
 
@@ -74,21 +96,6 @@ auto with_result(Context<Exec>& context, Work const& work, Options const&... opt
     with_total<T>(context, work, options...);
   } else {
     return await_value<ResultOf<T>>(context, work);
-  }
-}
-
-/// As `with_result`, for a count. One that its variable cannot hold is an error.
-template <class Exec, class Work, class... Options>
-auto with_count(Context<Exec>& context, Work const& work, Options const&... options) {
-  using Count = std::conditional_t<has<TotalKind, Options...>, TotalOf<Options...>, int64_t>;
-  static_assert(Integer<Count> && sizeof(Count) >= 4,
-                "Upsweep: the total(x) of a count needs an integer of 32 or 64 bits");
-  if constexpr (TotalIsVariable<Options...>) {
-    auto const count = await_value<int64_t>(context, work);
-    if (!std::in_range<Count>(count)) fail("total", "its variable is too narrow for ", count);
-    *Impl::get<TotalKind>(options...).variable = static_cast<Count>(count);
-  } else {
-    return with_result<int64_t>(context, work, options...);
   }
 }
 

@@ -20,11 +20,15 @@ class Workspace {
   using execution_space = ExecutionSpace;
 
   explicit Workspace(ExecutionSpace const& exec = ExecutionSpace())
-      : context_(std::make_shared<Impl::Context<ExecutionSpace>>(exec)) {}
+      : context_(std::make_shared<Impl::Context<ExecutionSpace>>(exec, true)) {}
 
   // No moves: like a View, a workspace that was moved from still works.
   Workspace(Workspace const&) = default;
   Workspace& operator=(Workspace const&) = default;
+
+  /// Waits, and throws the first fault of the calls that did not wait, once. Otherwise the next
+  /// call that waits throws it, or else the last copy of the workspace aborts with it.
+  void check() const { context_->check(); }
 
  private:
   friend Impl::Access;

@@ -9,71 +9,65 @@
 
 namespace Upsweep::Impl {
 
-/// Lines whose item `first` takes in the line's carry, if there are `carries`. Kernels have one
-/// seed for all lines, and this gives each its own.
-template <class Source, class Carries, class Op>
-struct Carried {
-  using value_type = ValueOf<Source>;
-  Source source;
-  Maybe<Carries> carries;
+/// The sink of lines that go on from those of other ranks. Kernels have one seed for all lines, so
+/// they scan from nothing, and this puts each line's start before their results.
+template <class Out, class Row, class Op>
+struct Continued {
+  using value_type = void;
+  using T = ValueOf<Row>;
+  Out out;
   Op op;
-  int64_t first;
+  /// Absent starts still hold the fold of no items.
+  Maybe<Row> starts;
+  Row own_ends, next_starts;
+  /// The item that gets just the start; -1 if the scan is inclusive.
+  int64_t opening;
   Divisor length;
   int64_t inner_extent;
 
-  KOKKOS_FORCEINLINE_FUNCTION value_type with_carry(value_type const& item, int64_t line,
-                                                    int64_t k) const {
-    return k == first && carries.present ? op(carries.value(line), item) : item;
+  KOKKOS_FORCEINLINE_FUNCTION T result(T const& own, int64_t line, int64_t k) const {
+    Maybe<T> const start{starts.value(line), starts.present};
+    if (k == opening) return start.value;
+    Ceiling<T, Op> ceiling;
+    if constexpr (RealSum<Op, T>) ceiling = {own_ends(line), next_starts(line)};
+    return ceiling(combine(op, start, own));
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION value_type operator()(int64_t i) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i, T const& own) const {
     auto const [line, k] = length.divide(i);
-    return with_carry(source(i), line, k);
+    out(i, result(own, line, k));
   }
 };
 
-template <class Line, class AnyCarried>
-struct CarriedLine {
-  using value_type = ValueOf<Line>;
-  Line source;
-  AnyCarried const& all;
+template <class Line, class All>
+struct ContinuedLine {
+  Line out;
+  All const& all;
   int64_t line;
 
-  KOKKOS_FORCEINLINE_FUNCTION value_type operator()(int64_t k) const {
-    return all.with_carry(source(k), line, k);
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t k, typename All::T const& own) const {
+    out(k, all.result(own, line, k));
   }
 };
 
 template <class... Types>
-KOKKOS_FORCEINLINE_FUNCTION auto line_of(Carried<Types...> const& x, int64_t inner, int64_t outer) {
-  return CarriedLine<decltype(line_of(x.source, 0, 0)), Carried<Types...>>{
-      line_of(x.source, inner, outer), x, outer * x.inner_extent + inner};
+KOKKOS_FORCEINLINE_FUNCTION auto line_of(Continued<Types...> const& x, int64_t inner,
+                                         int64_t outer) {
+  return ContinuedLine<decltype(line_of(x.out, 0, 0)), Continued<Types...>>{
+      line_of(x.out, inner, outer), x, outer * x.inner_extent + inner};
 }
 
-/// For each line, the seed and then its fold, if there are `folds`.
-template <class Folds, class Op>
-struct AfterSeed {
-  using value_type = ValueOf<Folds>;
-  Maybe<Folds> folds;
-  Op op;
-  Maybe<value_type> seed;
-
-  KOKKOS_FUNCTION value_type operator()(int64_t line) const {
-    return folds.present ? combine(op, seed, folds.value(line)) : seed.value;
-  }
+/// Makes a kernel go through a scan, and keeps none of its results.
+struct Ignore {
+  using value_type = void;
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t, T const&) const {}
 };
 
-/// The sink, by line, of one item of each line.
+template <class Source>
+inline constexpr bool is_columns = false;
 template <class T>
-struct AcrossLines {
-  Joined<T> items;
-  int64_t k;
-
-  template <class U>
-  KOKKOS_FUNCTION void operator()(int64_t line, U const& value) const {
-    items(line * items.length.value() + k, value);
-  }
-};
+inline constexpr bool is_columns<Lines<T>> = true;
 
 /// A value for each line along axis 0. The order of lines follows a rank's strides, so this row has
 /// an order of its own, which all ranks share.
@@ -95,7 +89,7 @@ void run_lines(Ranks<Exec> const& ranks, Axes const& axes, int axis, In const& i
   constexpr auto backend = pick_backend<Exec, 0, Options...>();
   using Device = typename Exec::memory_space;
   Context<Exec>& context = context_of(ranks);
-  Communicator const& comm = Access::communicator(ranks);
+  Communicator& comm = Access::communicator(ranks);
   auto const forms = axes.forms_of<ValueOf<In> const>(in, reverse);
   if (axis != 0 || comm.size() == 1)
     return run_along<Options...>(context, axes, forms, out, make_job);
@@ -108,50 +102,80 @@ void run_lines(Ranks<Exec> const& ranks, Axes const& axes, int axis, In const& i
   int64_t const bytes = lines * int64_t(sizeof(T));
   if (lines == 0) return;
 
+  // A row of values for each of these.
+  enum { totals, starts, own_ends, next_starts };
+  constexpr bool is_real = RealSum<Op, T> && Job::writes;
+  constexpr int rows = is_real ? 4 : 2;
   std::optional<Scratch<T, Exec>> scratch;
+  std::vector<std::byte> values;
+  auto const row = [&](int which) { return row_of(axes, in, scratch->data() + which * lines); };
+
+  auto const scan_own_rows = [&]([[maybe_unused]] bool has_start) {
+    if constexpr (Job::writes) {
+      if (axes.length() == 0) return;
+      // Columns are already reversed, and rows will be.
+      int64_t const first = reverse && !axes.side_by_side() ? axes.length() - 1 : 0;
+      run_along<Options...>(context, axes, forms, out, [&](auto const& source, auto const& sink) {
+        auto const own = make_job(source, sink);
+        Continued<decltype(own.out), decltype(row(0)), Op> const continued{
+            own.out,
+            job.op,
+            {row(starts), has_start},
+            row(is_real ? own_ends : starts),
+            row(is_real ? next_starts : starts),
+            job.inclusive ? -1 : first,
+            Divisor(axes.length()),
+            axes.columns(false).inner};
+        return segmented_job(job.n, own.in, continued, Discard{}, job.op, Maybe<T>{},
+                             job.inclusive);
+      });
+    }
+  };
   auto const fold_own_rows = [&](std::byte* to) {
-    auto const sums = row_of(axes, in, scratch.emplace(context, lines).data());
+    scratch.emplace(context, rows * lines);
+    values.resize(rows * bytes);
+    context.reserve_for([&] { scan_own_rows(false); });
     if (axes.length() == 0) return int64_t(0);
-    run_along<Options...>(context, axes, forms, NoForms{}, [&](auto const& source, Discard) {
-      return segmented_job(job.n, make_job(source, out.flat).in, Discard{}, sums, job.op,
-                           Maybe<T>{}, true);
-    });
+    run_along<Options...>(
+        context, axes, forms, NoForms{}, [&]<class Form>(Form const& source, Discard) {
+          // The host rounds the fold of a row otherwise than its scan, whose end is needed here.
+          using Results = std::conditional_t<is_real && HostThreads<Exec> && !is_columns<Form>,
+                                             Ignore, Discard>;
+          return segmented_job(job.n, make_job(source, out.flat).in, Results{}, row(totals), job.op,
+                               Maybe<T>{}, true);
+        });
     copy_bytes<Kokkos::HostSpace, Device>(context.exec(), to, scratch->data(), bytes);
-    context.exec().fence("Upsweep::wait for a row of folds");
+    context.wait("Upsweep::wait for a row of folds");
     return axes.length();
   };
   Butterfly exchange(comm, {}, bytes, join_of<T>(in_input_order<Options...>(job.op), lines),
-                     fold_own_rows);
+                     fold_own_rows, direction_of<Options...>);
   exchange.wait();
 
-  using Row = decltype(row_of(axes, in, scratch->data()));
-  auto const fetch = [&](Butterfly::Side side) {
-    copy_bytes<Device, Kokkos::HostSpace>(context.exec(), scratch->data(), exchange.fold(side),
-                                          bytes);
-    context.exec().fence("Upsweep::wait for a row to reach the device");
-    return AfterSeed<Row, Op>{
-        {row_of(axes, in, scratch->data()), exchange.items(side) > 0}, job.op, job.seed};
-  };
-  if constexpr (Job::reduces) copy(backend, context, lines, fetch(Butterfly::all), job.sums);
-  if constexpr (Job::writes) {
-    if (axes.length() == 0) return;
-    auto const starts = fetch(reverse ? Butterfly::after : Butterfly::before);
-    int64_t const first = reverse ? axes.length() - 1 : 0;
-    run_along<Options...>(context, axes, forms, out, [&](auto const& source, auto const& sink) {
-      auto const own = make_job(source, sink);
-      // Columns are already reversed, and rows will be.
-      Carried<decltype(own.in), Row, Op> const carried{own.in,
-                                                       starts.folds,
-                                                       job.op,
-                                                       axes.side_by_side() ? 0 : first,
-                                                       Divisor(axes.length()),
-                                                       axes.columns(false).inner};
-      return segmented_job(job.n, carried, own.out, Discard{}, job.op, job.seed, job.inclusive);
-    });
-    if (!job.inclusive)
-      copy(backend, context, lines, starts,
-           AcrossLines<ValueOf<decltype(out.flat)>>{out.joined, first});
+  for (int64_t line = 0; line < lines; ++line) {
+    auto const followed_by = [&](Maybe<T> fold, Butterfly::Side side) {
+      if (exchange.items(side) > 0) {
+        append(job.op, fold, load_bytes<T>(exchange.fold(side) + line * sizeof(T)));
+      }
+      return fold;
+    };
+    auto const put = [&](int which, Maybe<T> const& fold) {
+      std::memcpy(values.data() + which * bytes + line * sizeof(T),
+                  static_cast<void const*>(&fold.value), sizeof(T));
+    };
+    Maybe<T> const start = followed_by(job.seed, Butterfly::before);
+    put(totals, followed_by(job.seed, Butterfly::all));
+    put(starts, start);
+    if constexpr (is_real) {
+      put(own_ends, followed_by(start, Butterfly::own));
+      put(next_starts, followed_by(job.seed, Butterfly::through));
+    }
   }
+  copy_bytes<Device, Kokkos::HostSpace>(context.exec(), scratch->data(), values.data(),
+                                        rows * bytes);
+  context.wait("Upsweep::wait for the rows to reach the device");
+  if constexpr (Job::reduces) copy(backend, context, lines, row(totals), job.sums);
+  scan_own_rows(job.seed.present || exchange.items(Butterfly::before) > 0);
 }
 
 }  // namespace Upsweep::Impl

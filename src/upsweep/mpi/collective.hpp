@@ -21,9 +21,9 @@ Place agree(Ranks<Exec> const& ranks, Call const& call, Terms terms, int64_t n,
 /// Serves a `total` option with a value that the host has.
 template <class Exec, class Total, class T>
 void give(Context<Exec>& context, Total const& total, T const& value) {
-  if constexpr (requires { total.variable; }) {
-    Store<ValueOf<Total>>{total.variable}(value);
-    context.exec().fence("Upsweep::wait, as for any total in a variable");
+  if constexpr (TotalOnHost<Exec, Total>) {
+    context.wait("Upsweep::wait, as for any total on the host");
+    Store<ValueOf<Total>>{total_address<Exec>(total)}(value);
   } else {
     with_total<T>(
         context, [&](auto store) { deliver(context.exec(), store, value); }, total);
@@ -32,12 +32,12 @@ void give(Context<Exec>& context, Total const& total, T const& value) {
 
 /// Returns this rank's count even with a `total`, which is the count of all.
 template <class Exec, class Work, class... Options>
-int64_t count_results(Ranks<Exec> const& ranks, Work const& work,
+int64_t count_results(Ranks<Exec> const& ranks, Room const& room, Work const& work,
                       [[maybe_unused]] Options const&... options) {
   Context<Exec>& context = context_of(ranks);
   int64_t own = 0;
   Butterfly exchange(Access::communicator(ranks), {}, 0, {}, [&](std::byte*) {
-    return own = await_value<int64_t>(context, [&](auto store) { work(context, store); });
+    return own = await_count(context, room, [&](auto store) { work(context, store); });
   });
   exchange.wait();
 
@@ -47,7 +47,9 @@ int64_t count_results(Ranks<Exec> const& ranks, Work const& work,
     static_assert(Integer<ValueOf<Total>> && sizeof(ValueOf<Total>) >= 4,
                   "Upsweep: total(x) and rank_offset(x) need an integer of 32 or 64 bits");
     // Judged by the count of all, so that every rank throws.
-    if (!std::in_range<ValueOf<Total>>(all)) fail(option, "its type is too narrow for ", all);
+    if (!holds_up_to<ValueOf<Total>>(all)) {
+      fail(current_call(), "the type of ", option, "(x) is too narrow for ", all);
+    }
     give(context, total, count);
   };
   if constexpr (has<TotalKind, Options...>) serve("total", Impl::get<TotalKind>(options...), all);

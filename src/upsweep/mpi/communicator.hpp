@@ -4,6 +4,7 @@
 
 #include <upsweep/core/basics.hpp>
 #include <upsweep/core/error.hpp>
+#include <vector>
 
 namespace Upsweep::Impl {
 
@@ -22,6 +23,8 @@ inline bool mpi_is_running() {
   MPI_Finalized(&finalized);
   return initialized != 0 && finalized == 0;
 }
+
+class Butterfly;
 
 /// A private duplicate of a communicator, so that Upsweep's messages never match the user's.
 class Communicator {
@@ -55,6 +58,13 @@ class Communicator {
   /// Numbers something that all ranks make in the same order.
   int64_t next_serial() { return serials_++; }
 
+  /// The tag of the next round. Rounds may overlap, so each has its own. Tag 0 is for the messages
+  /// that move items, and every MPI has the tags up to 32767.
+  int next_tag() { return 1 + int(rounds_++ % 32767); }
+
+  /// Rounds that have been left to go on while their ranks do other things.
+  std::vector<Butterfly*> pending;
+
   void broadcast(std::string& text, int root) const {
     int length = static_cast<int>(text.size());
     check_mpi(MPI_Bcast(&length, 1, MPI_INT, root, comm_), "MPI_Bcast");
@@ -67,6 +77,7 @@ class Communicator {
   int rank_ = 0;
   int size_ = 0;
   int64_t serials_ = 0;
+  int64_t rounds_ = 0;
 };
 
 }  // namespace Upsweep::Impl

@@ -14,7 +14,6 @@ struct End {
   Key key;  // of the outermost item
   T fold;
   int64_t length;
-  bool is_whole;  // if not, the search was given up
 };
 
 template <class T, class Key>
@@ -22,8 +21,12 @@ struct Ends {
   End<T, Key> front, back;
 };
 
-/// Most runs are short, and one thread then finds both ends for a single wait of the host.
-template <class In, class Op, class Keys, class IsHead>
+/// One thread gives up the search for the head of an end at this length.
+inline constexpr int64_t short_end = 32;
+
+/// Most runs are short, and one thread then finds both ends for a single wait of the host. With
+/// `Reverse`, an end is folded from its last item.
+template <bool Reverse, class In, class Op, class Keys, class IsHead>
 struct Probe {
   using T = ValueOf<In>;
   using Key = ValueOf<Keys>;
@@ -36,11 +39,15 @@ struct Probe {
   KOKKOS_FUNCTION bool head_at(int64_t i) const { return is_head(keys(i - 1), keys(i), i); }
 
   KOKKOS_FUNCTION End<T, Key> end(int64_t n, bool is_front) const {
-    constexpr int64_t reach = 32;
     int64_t length = 1;
-    while (length < n && length < reach && !head_at(is_front ? length : n - length)) ++length;
-    return {keys(is_front ? 0 : n - 1), serial_fold(is_front ? 0 : n - length, length, in, op),
-            length, length < reach || length == n};
+    while (length < n && length < short_end && !head_at(is_front ? length : n - length)) ++length;
+    int64_t const first = is_front ? 0 : n - length;
+    auto const item = [&](int64_t k) { return in(first + (Reverse ? length - 1 - k : k)); };
+    return {keys(is_front ? 0 : n - 1), serial_fold(int64_t(0), length, item, op), length};
+  }
+
+  auto items(int64_t first, int64_t length) const {
+    return reversed_if<Reverse>(shifted(in, first), length);
   }
 
   KOKKOS_FUNCTION value_type operator()(int64_t n) const { return {end(n, true), end(n, false)}; }
@@ -66,7 +73,7 @@ template <class... Options, class Exec, class AnyProbe>
 auto find_ends(Context<Exec>& context, int64_t n, AnyProbe const& probe) {
   auto ends = await_item(context, probe, n);
   auto const complete = [&](auto& end, bool is_front) {
-    if (end.is_whole) return;
+    if (end.length < short_end) return;
     int64_t shortest = std::exchange(end.length, n);
     for (int64_t window = 1 << 14; end.length == n && shortest < n; window *= 8) {
       end.length =
@@ -75,11 +82,12 @@ auto find_ends(Context<Exec>& context, int64_t n, AnyProbe const& probe) {
       shortest += window;
     }
     end.fold = await_fold<Options...>(context, end.length,
-                                      shifted(probe.in, is_front ? 0 : n - end.length), probe.op);
+                                      probe.items(is_front ? 0 : n - end.length, end.length),
+                                      probe.op, true);
   };
   complete(ends.front, true);
   if (ends.front.length == n) {
-    ends.back = {ends.back.key, ends.front.fold, n, true};
+    ends.back = {ends.back.key, ends.front.fold, n};
   } else {
     complete(ends.back, false);
   }
@@ -96,15 +104,20 @@ struct Cuts {
   Maybe<T> tail;  // and of those from `last_run` on
 };
 
-template <class... Options, class Exec, class In, class Op, class Keys, class IsHead>
+/// Every rank first runs `prepare()`, which may throw.
+template <class... Options, class Exec, class In, class Op, class Keys, class IsHead, class Prepare>
 Cuts<ValueOf<In>> find_cuts(Ranks<Exec> const& ranks, int64_t n, In const& in, Op const& op,
-                            Keys const& keys, IsHead const& is_head) {
+                            Keys const& keys, IsHead const& is_head, Prepare const& prepare) {
+  // The fold of a floating-point sum has to be rounded as its scan is.
+  constexpr bool reverse = has<Backward, Options...> && RealSum<Op, ValueOf<In>>;
   Context<Exec>& context = context_of(ranks);
   auto ends = blank<Ends<ValueOf<In>, ValueOf<Keys>>>();
-  auto const previous = of_nearest_rank<true>(Access::communicator(ranks), n, [&] {
-    ends = find_ends<Options...>(context, n, Probe<In, Op, Keys, IsHead>{in, op, keys, is_head});
+  auto const last_key = [&] {
+    ends = find_ends<Options...>(context, n,
+                                 Probe<reverse, In, Op, Keys, IsHead>{in, op, keys, is_head});
     return ends.back.key;
-  });
+  };
+  auto const previous = of_nearest_rank<true>(Access::communicator(ranks), n, last_key, prepare);
   if (n == 0) return {};
   bool const starts = starts_run(context, is_head, previous, ends.front.key);
   int64_t const first_head = starts ? 0 : ends.front.length;

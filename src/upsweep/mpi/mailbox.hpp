@@ -68,31 +68,31 @@ inline Routes routes_of(Communicator const& comm, std::vector<int64_t> const& se
 template <class Space>
 class MessageBuffer {
  public:
-  void reserve(int64_t bytes) {
+  /// The instance names the device, where there are several.
+  template <class Exec>
+  void reserve(Exec const& exec, int64_t bytes) {
     if (bytes <= bytes_) return;
     if (bytes_ > 0) bytes += bytes / 8;
     bytes_ = 0;
-    memory_.reset();
+    memory_ = {};
     try {
-      memory_.reset(Kokkos::kokkos_malloc<Space>("Upsweep::messages", bytes + scratch_alignment));
+      memory_ = Bytes(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "Upsweep::messages"),
+                      bytes + scratch_alignment);
     } catch (std::exception const& error) {
-      fail("Ranks", "cannot allocate ", bytes, " bytes for messages: ", error.what());
+      fail(current_call(), "cannot allocate ", bytes, " bytes for messages: ", error.what());
     }
     bytes_ = bytes;
   }
 
   /// Aligned for any item.
   std::byte* data() const {
-    auto const address = reinterpret_cast<std::uintptr_t>(memory_.get());
-    return static_cast<std::byte*>(memory_.get()) + -address % scratch_alignment;
+    auto const address = reinterpret_cast<std::uintptr_t>(memory_.data());
+    return reinterpret_cast<std::byte*>(memory_.data()) + -address % scratch_alignment;
   }
 
  private:
-  struct Free {
-    void operator()(void* data) const { Kokkos::kokkos_free<Space>(data); }
-  };
-
-  std::unique_ptr<void, Free> memory_;
+  using Bytes = Kokkos::View<char*, Space>;
+  Bytes memory_;
   int64_t bytes_ = 0;
 };
 
@@ -108,16 +108,16 @@ class Mailbox {
 
   /// Makes room, which may throw, and so belongs in a call's check.
   void reserve(int64_t sent_bytes, int64_t received_bytes) {
-    outbox_.reserve(sent_bytes);
-    inbox_.reserve(received_bytes);
+    outbox_.reserve(exec_, sent_bytes);
+    inbox_.reserve(exec_, received_bytes);
     if (!stages_) return;
-    staged_out_.reserve(sent_bytes);
-    staged_in_.reserve(received_bytes);
+    staged_out_.reserve(exec_, sent_bytes);
+    staged_in_.reserve(exec_, received_bytes);
   }
 
   /// A little memory that kernels, the host and MPI can all reach.
   std::byte* notes(int64_t bytes) {
-    notes_.reserve(bytes);
+    notes_.reserve(exec_, bytes);
     return notes_.data();
   }
 
@@ -136,7 +136,7 @@ class Mailbox {
     auto const kept = routes.sent.of(comm.rank());
     auto const place = routes.received.of(comm.rank());
     stage<Pinned, Device>(staged_out_.data(), outbox_.data(), routes.sent, kept, item_bytes);
-    exec_.fence("Upsweep::wait for the items to send");
+    fence(exec_, "Upsweep::wait for the items to send");
 
     Transfers transfers(comm);
     std::byte* const in = stages_ ? staged_in_.data() : inbox_.data();

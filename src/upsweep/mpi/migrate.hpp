@@ -6,106 +6,96 @@
 namespace Upsweep {
 namespace Impl {
 
+template <class Exec, class Plan>
+struct NeedsPlan : std::is_same<Plan, PlanFor<Exec>> {
+  static_assert(NeedsPlan::value,
+                "Upsweep: the plan, which is the second argument, must be a MigrationPlan with the "
+                "memory space of these Ranks");
+};
+
+/// Ranks must agree on the shape of a row.
+template <class In>
+Terms with_row_shape(Terms terms, [[maybe_unused]] In const& in) {
+  if constexpr (HasRows<In>) {
+    for (int k = 1; k < int(In::rank()); ++k) terms = terms.with(in.extent(k));
+  }
+  return terms;
+}
+
+/// The bytes in which one item, or one row, of an input travels.
+template <class In>
+int64_t bytes_to_send([[maybe_unused]] In const& in) {
+  if constexpr (HasRows<In>) {
+    return grid_of(in).row_items() * int64_t(sizeof(ValueOf<In>));
+  } else {
+    return sizeof(ValueOf<In>);
+  }
+}
+
+/// Sends the items of `in` in this `order`, and writes those that arrive to `out`. The mailbox has
+/// room for them.
+template <class... Options, class Exec, class In, class Order, class Out>
+void send_items(Ranks<Exec> const& ranks, Routes const& routes, In const& in, Order const& order,
+                Out const& out) {
+  using T = ValueOf<In>;
+  Context<Exec>& context = context_of(ranks);
+  auto& mailbox = *Access::state(ranks);
+  int64_t const sent = routes.sent.items;
+  int64_t const received = routes.received.items;
+  T* const outbox = mailbox.template outbox<T>();
+  T const* const inbox = mailbox.template inbox<T>();
+  if constexpr (HasRows<In>) {
+    Multiples<int64_t> const in_order{};
+    auto const rows = grid_of(in);
+    move_rows(context, sent, rows, order, rows.packed(outbox, sent), in_order);
+    mailbox.exchange(Access::communicator(ranks), routes, bytes_to_send(in));
+    move_rows(context, received, rows.packed(inbox, received), in_order, grid_of(out), in_order);
+  } else {
+    constexpr auto backend = pick_backend<Exec, 0, Options...>();
+    copy(backend, context, sent, indexed(source_of(in), order), Contiguous<T>{outbox});
+    mailbox.exchange(Access::communicator(ranks), routes, sizeof(T));
+    copy(backend, context, received, Contiguous<T const>{inbox}, sink_of(out));
+  }
+}
+
 struct Migrate {
-  template <FromHost Where, class Space, class In, class Out, class... Options>
-  void operator()(Where const& ranks, MigrationPlan<Space> const& plan, In const& in,
-                  Out const& out, Options const&... options) const {
-    using Exec = ExecOf<Where>;
-    using T = ValueOf<In>;
-    require_ranks<Where>();
-    require_types<Exec, Space, In, Out>();
-    Accepts<Unchecked, UsePortable, Label>::check<Options...>();
-
-    char const* const name = "migrate";
-    Call const call(name, options...);
-    auto const& state = Access::state(plan);
-    auto& mailbox = *Access::state(ranks);
-    int64_t const columns = columns_of(in);
-    int64_t const row_bytes = columns * int64_t(sizeof(T));
-    auto const prepare = [&] {
-      if (!state) call.fail("the plan is empty: make it with plan_migration or plan_rebalance");
-      if (state->owner.lock().get() != &mailbox) call.fail("the plan was made with other Ranks");
-      auto const input = argument("input", in, Matrix<In> ? INT64_MAX : state->items);
-      auto const output = argument("output", out, Matrix<Out> ? INT64_MAX : plan.size());
-      require_rows(call, input, state->items);
-      require_rows(call, output, plan.size());
-      if (columns_of(out) != columns) {
-        call.fail(input.name(), " has ", columns, " columns, but ", output.name(), " has ",
-                  columns_of(out));
+  template <FromHost Where, class Plan, class In, class Out, class... Options>
+  void operator()(Where const& ranks, Plan const& plan, In const& in, Out const& out,
+                  Options const&... options) const {
+    if constexpr (passes<NeedsRanks<Where>, NeedsPlan<ExecOf<Where>, Plan>,
+                         NeedsMovable<ExecOf<Where>, In, Out>,
+                         Accepts<Unchecked, UsePortable, Label>::Given<Options...>>) {
+      Call const call("migrate", options...);
+      auto const& state = Access::state(plan);
+      auto& mailbox = *Access::state(ranks);
+      auto const prepare = [&] {
+        if (!state) call.fail("the plan is empty: make it with plan_migration or plan_rebalance");
+        if (state->owner.lock().get() != &mailbox) call.fail("the plan was made with other Ranks");
+        auto const input = items_argument("input", in, state->items);
+        auto const output = items_argument("output", out, plan.size());
+        require_length(call, input, state->items);
+        require_length(call, output, plan.size());
+        require_same_rows(call, input, output);
+        call.require_apart(output);
+        mailbox.reserve(state->routes.sent.items * bytes_to_send(in),
+                        plan.size() * bytes_to_send(in));
+      };
+      if constexpr (has<Unchecked, Options...>) {
+        prepare();
+      } else {
+        Terms const terms = terms_of<ValueOf<In>>(call).with(state ? state->serial : 0);
+        agree(ranks, call, with_row_shape(terms, in), 0, prepare);
       }
-      call.require_apart(output);
-      mailbox.reserve(state->routes.sent.items * row_bytes, plan.size() * row_bytes);
-    };
-    if constexpr (has<Unchecked, Options...>) {
-      prepare();
-    } else {
-      agree(ranks, call, terms_of<T>(name).with(columns, state ? state->serial : 0), 0, prepare);
-    }
-
-    Context<Exec>& context = context_of(ranks);
-    Contiguous<int64_t const> const order{state->order.data()};
-    int64_t const sent = state->routes.sent.items;
-    T* const outbox = mailbox.template outbox<T>();
-    T const* const inbox = mailbox.template inbox<T>();
-    auto const exchange = [&] {
-      mailbox.exchange(Access::communicator(ranks), state->routes, row_bytes);
-    };
-    if constexpr (Matrix<In>) {
-      Multiples<int64_t> const in_order;
-      move_rows(context.exec(), sent, columns, grid_of<T const>(in), order,
-                Grid<T>{outbox, columns, 1}, in_order);
-      exchange();
-      move_rows(context.exec(), plan.size(), columns, Grid<T const>{inbox, columns, 1}, in_order,
-                grid_of<ValueOf<Out>>(out), in_order);
-    } else {
-      constexpr auto backend = pick_backend<Exec, 0, Options...>();
-      copy(backend, context, sent, indexed(source_of(in), order), Contiguous<T>{outbox});
-      exchange();
-      copy(backend, context, plan.size(), Contiguous<T const>{inbox}, sink_of(out));
-    }
-  }
-
- private:
-  template <class Exec, class Space, class In, class Out>
-  static constexpr void require_types() {
-    static_assert(std::is_same_v<Space, typename Exec::memory_space>,
-                  "Upsweep: the plan must have the memory space of these Ranks");
-    if constexpr (Matrix<In> || Matrix<Out>) {
-      static_assert(Matrix<In> && Matrix<Out> && !std::is_const_v<typename Out::value_type> &&
-                        Reachable<In, Exec> && Reachable<Out, Exec> &&
-                        std::is_trivially_copyable_v<ValueOf<In>>,
-                    "Upsweep: rows of trivially copyable items migrate from a rank-2 View to a "
-                    "non-const one, both in memory that the execution space can reach");
-    } else {
-      require_items<Exec, In>();
-      require_output<Exec, Out>();
-    }
-  }
-
-  template <class T>
-  static int64_t columns_of([[maybe_unused]] T const& x) {
-    if constexpr (Matrix<T>) {
-      return int64_t(x.extent(1));
-    } else {
-      return 1;
-    }
-  }
-
-  template <class T>
-  static void require_rows(Call const& call, Argument<T> const& x, int64_t needed) {
-    if constexpr (Matrix<T>) {
-      if (int64_t(x.value.extent(0)) >= needed) return;
-      call.fail(x.name(), " has ", x.value.extent(0), " rows, but ", needed, " are needed");
-    } else {
-      call.require_size(x, needed);
+      send_items<Options...>(ranks, state->routes, in,
+                             Contiguous<int64_t const>{state->order.data()}, out);
     }
   }
 };
 
 }  // namespace Impl
 
-/// `migrate(ranks, plan, in, out, options...)`: sends the items of `in`, or the rows of a rank-2
-/// View, as planned, and writes the `plan.size()` that arrive to `out`.
+/// `migrate(ranks, plan, in, out, options...)`: sends the items of `in`, or the rows of a View of
+/// any rank, as planned, and writes the `plan.size()` that arrive to `out`.
 ///
 /// All are read before any is written, so `out` may overlap `in` in any way. With `unchecked`, a
 /// rank talks only to those that it trades with, and the others do not learn of its bad arguments.

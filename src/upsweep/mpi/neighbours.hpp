@@ -8,13 +8,18 @@
 
 namespace Upsweep::Impl {
 
-/// The `own()` value of the nearest rank before this one, or else after it, that has items.
-template <bool Before, class Own>
-auto of_nearest_rank(Communicator const& comm, int64_t n, Own const& own) {
+/// The `own()` value of the nearest rank before this one, or else after it, that has items. Every
+/// rank first runs `prepare()`, which may throw.
+template <bool Before, class Own, class Prepare = void (*)()>
+auto of_nearest_rank(
+    Communicator& comm, int64_t n, Own const& own, Prepare const& prepare = [] {}) {
   using T = decltype(own());
-  return fold_of_others<T, Before>(comm, std::conditional_t<Before, Last, First>{}, [&] {
+  auto const aggregate = [&] {
+    prepare();
     return n > 0 ? Maybe<T>{own(), true} : Maybe<T>{};
-  });
+  };
+  return fold_of_others<T, Before>(comm, std::conditional_t<Before, Last, First>{}, aggregate)
+      .others;
 }
 
 template <bool Before, class Exec, class Source>

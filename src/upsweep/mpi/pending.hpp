@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <memory>
 #include <upsweep/core/workspace.hpp>
 #include <upsweep/mpi/butterfly.hpp>
 
@@ -43,8 +44,9 @@ class Pending {
   friend Impl::Access;
 
   struct State {
-    Impl::Butterfly* exchange = nullptr;  // owned by `finish`
+    // In this order, because `finish` keeps the communicator of the exchange alive.
     std::function<void()> finish;
+    std::shared_ptr<Impl::Butterfly> exchange;
   };
 
   State state_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <upsweep/algorithm/grouping.hpp>
+#include <upsweep/container/storage.hpp>
 #include <upsweep/mpi/collective.hpp>
 
 namespace Upsweep {
@@ -45,14 +46,24 @@ template <class Exec>
 using PlanFor = MigrationPlan<typename Exec::memory_space>;
 
 template <class Where>
-constexpr void require_ranks() {
-  static_assert(is_ranks<Where>, "Upsweep: this call moves items between ranks: pass a Ranks");
-}
+struct NeedsRanks : std::bool_constant<is_ranks<Where>> {
+  static_assert(is_ranks<Where>,
+                "Upsweep: this call moves items between ranks: its first argument must be a Ranks");
+};
+
+/// The indices in `of_items`, if there are any.
+template <class Exec, class Option, class... Options>
+struct NeedsPickedItems : std::bool_constant<!(Input<Options> || ...)> {
+  static_assert(NeedsPickedItems::value,
+                "Upsweep: the indices of the items to send go in of_items(indices)");
+};
+template <class Exec, class In, class... Options>
+struct NeedsPickedItems<Exec, OfItems<In>, Options...> : NeedsIntegers<Role::indices, Exec, In> {};
 
 /// Plans to send item `indices(k)` to the rank that `destinations` names at `k`. `check()` throws
 /// if the other arguments are bad, and else returns the length that an input needs.
 template <class... Options, class Exec, class Destinations, class Indices, class Check>
-PlanFor<Exec> make_plan(Ranks<Exec> const& ranks, Call const& call, char const* name,
+PlanFor<Exec> make_plan(Ranks<Exec> const& ranks, Call const& call,
                         Argument<Destinations> const& destinations, Indices const& indices,
                         Check const& check) {
   Context<Exec>& context = context_of(ranks);
@@ -63,13 +74,12 @@ PlanFor<Exec> make_plan(Ranks<Exec> const& ranks, Call const& call, char const* 
   auto& state = Access::state(plan);
   state = std::make_shared<typename std::remove_reference_t<decltype(state)>::element_type>();
   std::vector<int64_t> counts(size + 1);
-  agree(ranks, call, terms_of<int64_t>(name), n, [&] {
+  agree(ranks, call, terms_of<int64_t>(call), n, [&] {
     call.require_size(destinations, 0);
+    state->order = with_room(call, context.exec(), state->order, n, "Upsweep::plan");
     state->items = check();
-    Finding const found = require_valid<Options...>(call, context, destinations,
-                                                    {.highest = size - 1, .may_be_negative = true});
-    state->order = decltype(state->order)(
-        Kokkos::view_alloc(context.exec(), Kokkos::WithoutInitializing, "Upsweep::plan"), n);
+    Finding const found =
+        require_valid<Options...>(call, context, destinations, keys_below<Options...>(size));
     Scratch<int64_t, Exec> const offsets(context, size + 1);
     run_grouping<Options...>(context,
                              group_job(n, source_of(destinations.value), indices, size,
@@ -77,7 +87,7 @@ PlanFor<Exec> make_plan(Ranks<Exec> const& ranks, Call const& call, char const* 
                              found);
     copy_bytes<Kokkos::HostSpace, typename Exec::memory_space>(
         context.exec(), counts.data(), offsets.data(), counts.size() * sizeof(int64_t));
-    context.exec().fence("Upsweep::wait for the counts of a plan");
+    context.wait("Upsweep::wait for the counts of a plan");
   });
   for (int64_t r = 0; r < size; ++r) counts[r] = counts[r + 1] - counts[r];
   counts.pop_back();
@@ -91,31 +101,32 @@ struct PlanMigration {
   template <FromHost Where, class Destinations, class... Options>
   auto operator()(Where const& ranks, Destinations const& destinations,
                   Options const&... options) const {
-    require_ranks<Where>();
-    require_input<ExecOf<Where>, Destinations>();
-    require_integers<Destinations>();
-    Accepts<ItemsKind, UsePortable, Label>::check<Options...>();
+    if constexpr (passes<
+                      NeedsRanks<Where>,
+                      NeedsIntegers<Role::destinations, ExecOf<Where>, Destinations>,
+                      NeedsPickedItems<ExecOf<Where>, OptionOf<ItemsKind, Options...>, Options...>,
+                      Accepts<ItemsKind, DropNegative, UsePortable, Label>::Given<Options...>>) {
+      Call const call("plan_migration", options...);
+      auto const targets = argument("destinations", destinations);
+      if constexpr (has<ItemsKind, Options...>) {
+        auto const& indices = Impl::get<ItemsKind>(options...).indices;
 
-    char const* const name = "plan_migration";
-    Call const call(name, options...);
-    auto const targets = argument("destinations", destinations);
-    if constexpr (has<ItemsKind, Options...>) {
-      auto const& indices = Impl::get<ItemsKind>(options...).indices;
-      using Indices = std::remove_cvref_t<decltype(indices)>;
-      require_input<ExecOf<Where>, Indices>();
-      require_integers<Indices>();
-      auto const items = operands_of<int64_t>(source_of(indices));
-      return make_plan<Options...>(ranks, call, name, targets, items, [&] {
-        auto const picks = argument("items", indices);
-        call.require_same_size(targets, picks);
-        require_valid<Options...>(call, context_of(ranks), picks, {.highest = INT64_MAX - 1});
-        return picks.used > 0
-                   ? await_fold<Options...>(context_of(ranks), picks.used, items, Max{}) + 1
-                   : 0;
-      });
+        auto const items = operands_of<int64_t>(source_of(indices));
+        return make_plan<Options...>(ranks, call, targets, items, [&] {
+          auto const picks = argument("items", indices);
+          call.require_same_size(targets, picks);
+          require_valid<Options...>(call, context_of(ranks), picks,
+                                    Constraint{.highest = INT64_MAX - 1});
+          return picks.used > 0
+                     ? await_fold<Options...>(context_of(ranks), picks.used, items, Max{}) + 1
+                     : 0;
+        });
+      } else {
+        return make_plan<Options...>(ranks, call, targets, Multiples<int64_t>{},
+                                     [&] { return targets.used; });
+      }
     } else {
-      return make_plan<Options...>(ranks, call, name, targets, Multiples<int64_t>{},
-                                   [&] { return targets.used; });
+      return Misused{};
     }
   }
 };
@@ -130,7 +141,7 @@ Impl::OfItems<In> of_items(In const& indices) {
 }
 
 /// `plan_migration(ranks, destinations, options...)`: a `MigrationPlan` that sends item `i` to rank
-/// `destinations[i]`, or nowhere if that is negative.
+/// `destinations[i]`. A negative one is an error, unless `drop_negative`.
 ///
 /// Items arrive in the order of the ranks that they come from, and then in their order there.
 UPSWEEP_IMPL_FUNCTION<Impl::PlanMigration> plan_migration{};

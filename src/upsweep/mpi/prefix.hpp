@@ -20,7 +20,7 @@ Butterfly::Join join_of(Op const& op, int64_t count = 1) {
   return [op, count](std::byte const* a, std::byte const* b, std::byte* result) {
     for (std::size_t at = 0; at < count * sizeof(T); at += sizeof(T)) {
       T const value = op(load_bytes<T>(a + at), load_bytes<T>(b + at));
-      std::memcpy(result + at, &value, sizeof(T));
+      std::memcpy(result + at, static_cast<void const*>(&value), sizeof(T));
     }
   };
 }
@@ -42,28 +42,37 @@ class RankFold : public Butterfly {
 
  public:
   template <class Op, class Aggregate>
-  RankFold(Communicator const& comm, Terms terms, Op const& op, Aggregate const& aggregate,
-           int tag = 0)
+  RankFold(Communicator& comm, Terms terms, Op const& op, Aggregate const& aggregate,
+           Direction direction)
       : Butterfly(
             comm, terms, sizeof(T), join_of<T>(op),
             [&](std::byte* to) {
-              Maybe<T> const own = aggregate();
-              std::memcpy(to, &own.value, sizeof(T));
-              return int64_t(own.present);
+              Maybe<T> const mine = aggregate();
+              std::memcpy(to, static_cast<void const*>(&mine.value), sizeof(T));
+              return int64_t(mine.present);
             },
-            tag) {}
+            direction) {}
 
   Maybe<T> of(Side side) const {
     return items(side) > 0 ? Maybe<T>{load_bytes<T>(fold(side)), true} : Maybe<T>{};
   }
 };
 
-/// The fold of the ranks before this one, or else after it, once they have agreed on a call.
+template <class... Options>
+inline constexpr auto direction_of = has<Backward, Options...> ? Butterfly::down : Butterfly::up;
+
+/// The fold of some `others`, and that of those and this rank.
+template <class T>
+struct RankFolds {
+  Maybe<T> others, with_own;
+};
+
+/// Folds the ranks before this one, or else after it, once they have agreed on a call.
 template <class T, bool Before, class Op, class Aggregate>
-Maybe<T> fold_of_others(Communicator const& comm, Op const& op, Aggregate const& aggregate) {
-  RankFold<T> exchange(comm, {}, op, aggregate);
+RankFolds<T> fold_of_others(Communicator& comm, Op const& op, Aggregate const& aggregate) {
+  RankFold<T> exchange(comm, {}, op, aggregate, Before ? Butterfly::up : Butterfly::down);
   exchange.wait();
-  return exchange.of(Before ? Butterfly::before : Butterfly::after);
+  return {exchange.of(Butterfly::before), exchange.of(Butterfly::through)};
 }
 
 }  // namespace Upsweep::Impl

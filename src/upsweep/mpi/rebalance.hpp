@@ -35,39 +35,47 @@ struct WeightedOwners {
   }
 };
 
-/// Item `i` is `i` if that weight is bad.
+/// Item `i` is 1 if that weight is bad.
 template <class Weights>
 struct BadWeights {
-  using value_type = int64_t;
+  using value_type = int;
   Weights weights;
 
-  KOKKOS_FUNCTION int64_t operator()(int64_t i) const {
-    return weights(i) >= 0 && Kokkos::isfinite(weights(i)) ? INT64_MAX : i;
+  KOKKOS_FUNCTION int operator()(int64_t i) const {
+    return int(!is_finite(weights(i)) || weights(i) < 0);
   }
 };
+
+template <class Weights>
+struct NeedsNumbers : std::bool_constant<Scalar<ValueOf<Weights>>> {
+  static_assert(NeedsNumbers::value, "Upsweep: weights must be numbers");
+};
+
+/// A number of items, or their weights.
+template <class Exec, class Load>
+using NeedsLoad = std::disjunction<std::bool_constant<Integer<Load>>,
+                                   std::conjunction<NeedsInput<Exec, Load>, NeedsNumbers<Load>>>;
 
 struct PlanRebalance {
   template <FromHost Where, class Load, class... Options>
   auto operator()(Where const& ranks, Load const& load, Options const&... options) const {
-    require_ranks<Where>();
-    Accepts<UsePortable, Label>::check<Options...>();
-    Call const call(name, options...);
-    if constexpr (Integer<Load>) {
-      auto const n = int64_t(load);
-      Place const place = agree(ranks, call, terms_of<int64_t>(name), n, [&] {
-        if (n < 0) call.fail("the number of items is negative: ", n);
-      });
-      return plan<Options...>(ranks, call, generate(n, EvenOwners{place, size(ranks)}));
+    if constexpr (passes<NeedsRanks<Where>, NeedsLoad<ExecOf<Where>, Load>,
+                         Accepts<UsePortable, Label>::Given<Options...>>) {
+      Call const call("plan_rebalance", options...);
+      if constexpr (Integer<Load>) {
+        auto const n = int64_t(load);
+        Place const place =
+            agree(ranks, call, terms_of<int64_t>(call), n, [&] { call.require_count(n); });
+        return plan<Options...>(ranks, call, generate(n, EvenOwners{place, size(ranks)}));
+      } else {
+        return by_weight(ranks, call, argument("weights", load), options...);
+      }
     } else {
-      require_input<ExecOf<Where>, Load>();
-      static_assert(std::is_arithmetic_v<ValueOf<Load>>, "Upsweep: weights must be numbers");
-      return by_weight(ranks, call, argument("weights", load), options...);
+      return Misused{};
     }
   }
 
  private:
-  static constexpr char const* name = "plan_rebalance";
-
   template <class Exec>
   static int size(Ranks<Exec> const& ranks) {
     return Access::communicator(ranks).size();
@@ -75,8 +83,8 @@ struct PlanRebalance {
 
   template <class... Options, class Exec, class Owners>
   static auto plan(Ranks<Exec> const& ranks, Call const& call, Owners const& owners) {
-    return make_plan<Options...>(ranks, call, name, argument("owners", owners),
-                                 Multiples<int64_t>{}, [&] { return size_of(owners); });
+    return make_plan<Options...>(ranks, call, argument("owners", owners), Multiples<int64_t>{},
+                                 [&] { return size_of(owners); });
   }
 
   template <class Exec, class In, class... Options>
@@ -88,13 +96,12 @@ struct PlanRebalance {
     using Weights = decltype(weights);
     std::optional<Scratch<double, Exec>> before;
     std::optional<Scratch<int, Exec>> owners;
-    Place const place = agree(ranks, call, terms_of<int64_t>(name).with(true), n, [&] {
+    Place const place = agree(ranks, call, terms_of<int64_t>(call).with(true), n, [&] {
       call.require_size(input, 0);
       before.emplace(context, n);
       owners.emplace(context, n);
-      if (n == 0) return;
-      int64_t const bad = await_fold<Options...>(context, n, BadWeights<Weights>{weights}, Min{});
-      if (bad == INT64_MAX) return;
+      int64_t const bad = first_flagged<Options...>(context, n, BadWeights<Weights>{weights});
+      if (bad == n) return;
       call.fail(input.name(), " has ", await_item(context, weights, bad), " at index ", bad,
                 ": a weight must be finite and not negative");
     });
@@ -102,8 +109,8 @@ struct PlanRebalance {
     double all = 0;
     Scan<false>{}(ranks, generate(n, weights), sink(Contiguous<double>{before->data()}), total(all),
                   options...);
-    if (!Kokkos::isfinite(all)) call.fail("the sum of the weights overflows");
-    // A rounded prefix can step down, and the order of the items must hold.
+    if (!is_finite(all)) call.fail("the sum of the weights overflows");
+    // The rounded middles of two items can be out of order, and the order of the items must hold.
     WeightedOwners<Weights> const guess{weights, before->data(), all, {place, size(ranks)}};
     Scan<true>{}(ranks, generate(n, guess), sink(Contiguous<int>{owners->data()}), Max{},
                  options...);

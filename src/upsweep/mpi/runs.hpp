@@ -11,25 +11,25 @@ namespace Upsweep::Impl {
 
 /// The fold, on earlier ranks, of the run that this rank's lead continues.
 template <class T, class Op>
-Maybe<T> fold_before(Communicator const& comm, Cuts<T> const& cuts, Op const& op) {
+RankFolds<T> fold_before(Communicator& comm, Cuts<T> const& cuts, Op const& op) {
   using Open = Segmented<T, int>;
-  auto const earlier = fold_of_others<Open, true>(comm, SegmentedOp<Op>{op}, [&] {
+  auto const [earlier, with_own] = fold_of_others<Open, true>(comm, SegmentedOp<Op>{op}, [&] {
     return Maybe<Open>{{cuts.tail.value, int(cuts.has_head)}, cuts.tail.present};
   });
-  return {earlier.value.value, cuts.lead.present};
+  return {{earlier.value.value, cuts.lead.present}, {with_own.value.value, with_own.present}};
 }
 
 /// The fold, on later ranks, of this rank's last run.
 template <class T, class Op>
-Maybe<T> fold_after(Communicator const& comm, Cuts<T> const& cuts, Op const& op) {
+RankFolds<T> fold_after(Communicator& comm, Cuts<T> const& cuts, Op const& op) {
   using Open = Segmented<Maybe<T>, bool>;
   auto const join = [op](Open a, Open const& b) {
     if (!a.heads) append(op, a.value, b.value);
     return Open{a.value, a.heads || b.heads};
   };
   auto const own = [&] { return Maybe<Open>{{cuts.lead, cuts.has_head}, cuts.tail.present}; };
-  Maybe<Open> const later = fold_of_others<Open, false>(comm, join, own);
-  return later.present ? later.value.value : Maybe<T>{};
+  auto const [later, with_own] = fold_of_others<Open, false>(comm, join, own);
+  return {later.value.value, with_own.value.value};
 }
 
 /// Runs a job on the runs of its items from the head `begin` up to `end`.
@@ -44,34 +44,79 @@ void run_between(Context<Exec>& context, int64_t begin, int64_t end, Job const& 
       shifted(keys, begin), shifted_test(is_head, begin), names, total);
 }
 
+/// Scans a short end on one thread, as `Probe` folded it.
+template <class Job>
+struct ScanShortEnd {
+  Job job;
+
+  KOKKOS_FUNCTION void operator()(int64_t) const {
+    serial_scan(int64_t(0), job.n, job.in, job.out, job.op, job.seed, job.inclusive, job.ceiling);
+  }
+};
+
 template <class... Options, class Exec, class Job, class Keys, class IsHead>
 void scan_by_runs(Ranks<Exec> const& ranks, Job const& job, Keys const& keys,
                   IsHead const& is_head) {
+  using T = ValueOf<Job>;
   constexpr bool reverse = has<Backward, Options...>;
+  constexpr bool is_real = RealSum<decltype(job.op), T>;
   Context<Exec>& context = context_of(ranks);
-  Communicator const& comm = Access::communicator(ranks);
-  auto const op = in_input_order<Options...>(job.op);
-  auto const cuts = find_cuts<Options...>(ranks, job.n, job.in, op, keys, is_head);
-  auto const carry = [&] {
-    if constexpr (reverse) {
-      return fold_after(comm, cuts, op);
-    } else {
-      return fold_before(comm, cuts, op);
-    }
-  }();
+  Communicator& comm = Access::communicator(ranks);
+  int64_t const n = job.n;
 
-  int64_t const open = !carry.present ? 0 : reverse ? job.n - cuts.last_run : cuts.first_head;
-  if (open > 0) {
-    auto const in_open = [&](auto const& sequence) {
-      return reversed_if<reverse>(shifted(sequence, reverse ? cuts.last_run : 0), open);
+  // Both count items in the direction of the scan.
+  auto const scan_end = [&](int64_t skipped, int64_t length, Maybe<T> const& seed,
+                            Maybe<Ceiling<T, decltype(Job::op)>> const& ceiling) {
+    if (length == 0) return;
+    auto const part = [&](auto const& sequence) {
+      return reversed_if<reverse>(shifted(sequence, reverse ? n - skipped - length : skipped),
+                                  length);
     };
-    auto seed = job.seed;
-    append(job.op, seed, carry);
-    run_job<Options...>(context, scan_job(open, in_open(job.in), in_open(job.out), job.op, seed,
-                                          job.inclusive, Both<NoTotal, Store<ValueOf<Job>>>{}));
+    auto end = scan_job(length, part(job.in), part(job.out), job.op, seed, job.inclusive,
+                        Both<NoTotal, Store<T>>{});
+    end.is_continued = ceiling.present;
+    end.ceiling = ceiling.value;
+    if constexpr (is_real) {
+      if (length < short_end && !context.is_dry()) {
+        return for_each_index("Upsweep::scan the end of a run", context.exec(), 1,
+                              ScanShortEnd<decltype(end)>{end});
+      }
+    }
+    run_job<Options...>(context, end);
+  };
+  auto const scan_runs = [&](int64_t skipped, int64_t length) {
+    int64_t const begin = reverse ? n - skipped - length : skipped;
+    run_between<Options...>(context, begin, begin + length, job, keys, is_head, Discard{},
+                            Discard{});
+  };
+
+  // A floating-point sum commutes, and its ends must be folded by the kernel that scans them.
+  auto const op = in_input_order<std::conditional_t<is_real, Absent, Options>...>(job.op);
+  auto const cuts = find_cuts<Options...>(ranks, n, job.in, op, keys, is_head, [&] {
+    context.reserve_for([&] {
+      scan_end(0, n, {}, {});
+      scan_runs(0, n);
+    });
+  });
+  RankFolds<T> const carry = reverse ? fold_after(comm, cuts, op) : fold_before(comm, cuts, op);
+
+  // The run that comes in from another rank goes on from its carry. A floating-point sum that may
+  // leave for the next rank is scanned apart too, so that it ends where that rank starts.
+  int64_t const lead = cuts.lead.present ? cuts.first_head : 0;
+  int64_t const tail = n - cuts.last_run;
+  int64_t const incoming = !carry.others.present ? 0 : reverse ? tail : lead;
+  int64_t const outgoing = !is_real || comm.size() == 1 ? 0 : reverse ? lead : tail;
+  Maybe<T> start = job.seed;
+  append(job.op, start, carry.others);
+  if (incoming == n && outgoing > 0) {
+    return scan_end(
+        0, n, start,
+        {{combine(job.op, start, cuts.tail.value), combine(job.op, job.seed, carry.with_own.value)},
+         true});
   }
-  run_between<Options...>(context, reverse ? 0 : open, reverse ? job.n - open : job.n, job, keys,
-                          is_head, Discard{}, Discard{});
+  scan_end(0, incoming, start, {});
+  scan_runs(incoming, n - incoming - outgoing);
+  scan_end(n - outgoing, outgoing, job.seed, {{}, true});
 }
 
 /// Gets the count of the runs that end on this rank, and writes the one that does not after them.
@@ -82,7 +127,7 @@ struct LastRun {
   Sums sums;
   Keys keys;
   Names names;
-  Store<int64_t> total;
+  StoreCount<int64_t> total;
 
   KOKKOS_FUNCTION void operator()(int64_t count) const {
     if (fold.present) {
@@ -94,35 +139,48 @@ struct LastRun {
 };
 
 template <class Exec, class Job, class Keys, class Names, class... Options>
-int64_t reduce_by_runs(Ranks<Exec> const& ranks, Job const& job, Keys const& keys,
+int64_t reduce_by_runs(Ranks<Exec> const& ranks, Room const& room, Job const& job, Keys const& keys,
                        Names const& names, Options const&... options) {
   using T = ValueOf<Job>;
   auto const op = in_input_order<Options...>(job.op);
   auto const is_head = is_head_of(options...);
-  auto const cuts = find_cuts<Options...>(ranks, job.n, job.in, op, keys, is_head);
-  Maybe<T> const rest = fold_after(Access::communicator(ranks), cuts, op);
+  // The runs from `begin` up to `end` lie on this rank, and the `open` one starts at `end`.
+  int64_t begin = 0;
+  int64_t end = job.n;
   Maybe<T> open;
+  auto const work = [&](Context<Exec>& context, StoreCount<int64_t> const& total) {
+    noting_faults(context, job, [&](Job const& noting) {
+      run_between<Options...>(
+          context, begin, end, noting, keys, is_head, names,
+          LastRun<T, decltype(job.sums), Keys, Names>{open, end, noting.sums, keys, names, total});
+    });
+  };
+
+  auto const cuts = find_cuts<Options...>(ranks, job.n, job.in, op, keys, is_head,
+                                          [&] { reserve_for_count(ranks, work); });
+  Maybe<T> const rest = fold_after(Access::communicator(ranks), cuts, op).others;
+  begin = cuts.first_head;
   if (rest.present && cuts.has_head) {
     open = {combine(job.op, job.seed, op(cuts.tail.value, rest.value)), true};
+    end = cuts.last_run;
   }
-  auto const work = [&](Context<Exec>& context, Store<int64_t> total) {
-    run_between<Options...>(context, cuts.first_head, open.present ? cuts.last_run : job.n, job,
-                            keys, is_head, names,
-                            LastRun<T, decltype(job.sums), Keys, Names>{
-                                open, cuts.last_run, job.sums, keys, names, total});
-  };
-  return count_results(ranks, work, options...);
+  return count_results(ranks, room, work, options...);
 }
 
-template <class Exec, class In, class Keep, class Kept, class... Options>
-int64_t select_joined(Ranks<Exec> const& ranks, int64_t n, In const& in, Keep const& keep,
-                      Kept const& kept, bool in_place, Options const&... options) {
-  if constexpr (requires { Keep::looks_back; }) {
-    int64_t const head = find_cuts<Options...>(ranks, n, Ones<int>{}, Sum{}, in, keep).first_head;
-    return select_into(ranks, n - head, shifted(in, head), shifted_test(keep, head), kept, in_place,
-                       options...);
+template <class Exec, class Check, class Job, class... Options>
+int64_t select_joined(Ranks<Exec> const& ranks, Call const& call, Terms terms, Check const& check,
+                      Room const& room, Job const& job, Options const&... options) {
+  if constexpr (Job::looks_back) {
+    agree(ranks, call, terms, job.n, check);
+    int64_t const head =
+        find_cuts<Options...>(ranks, job.n, Ones<int>{}, Sum{}, job.in, job.keep, [] {}).first_head;
+    return select_into(
+        ranks, call, terms, [] {}, room,
+        plain_selection(job.n - head, shifted(job.in, head), shifted_test(job.keep, head), job.kept,
+                        job.in_place),
+        options...);
   } else {
-    return select_into(ranks, n, in, keep, kept, in_place, options...);
+    return select_into(ranks, call, terms, check, room, job, options...);
   }
 }
 

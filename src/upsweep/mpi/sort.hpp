@@ -5,7 +5,7 @@
 #include <optional>
 #include <upsweep/algorithm/merge.hpp>
 #include <upsweep/algorithm/sort.hpp>
-#include <upsweep/mpi/collective.hpp>
+#include <upsweep/mpi/migrate.hpp>
 #include <upsweep/mpi/splitters.hpp>
 
 namespace Upsweep::Impl {
@@ -35,50 +35,68 @@ T const* merge_parcels(Context<Exec>& context, Parcels const& parcels, T* items,
 template <class Exec, class Keys, class Values, class... Options>
 void sort_across(char const* name, Ranks<Exec> const& ranks, Argument<Keys> const& keys,
                  Argument<Values> const& values, Options const&... options) {
-  static_assert(!has<SegmentsKind, Options...>,
-                "Upsweep: a sort by_offsets is local to one rank: pass an execution space instance "
-                "or a Workspace, not Ranks");
-  Entries<decltype(sink_of(keys.value)), decltype(value_sink(values))> const entries{
-      sink_of(keys.value), value_sink(values)};
   using Key = ValueOf<Keys>;
+  // Rows travel apart from their keys, and what arrives is sorted again.
+  constexpr bool has_rows = HasRows<Values>;
+  auto const values_with_keys = [&] {
+    if constexpr (has_rows) {
+      return Discard{};
+    } else {
+      return value_sink(values);
+    }
+  };
+  Entries<decltype(sink_of(keys.value)), decltype(values_with_keys())> const entries{
+      sink_of(keys.value), values_with_keys()};
   using T = ValueOf<decltype(entries)>;
   constexpr auto backend = pick_backend<Exec, 0, Options...>();
   Context<Exec>& context = context_of(ranks);
   Communicator const& comm = Access::communicator(ranks);
   auto& mailbox = *Access::state(ranks);
   int64_t const n = keys.used;
-
   Call const call(name, options...);
   Bits const range = Impl::get<Bits>(options..., Bits{0, 0});
   Terms const terms =
-      terms_of<Key>(name).with(bytes_of<ValueOf<Values>>, has<Descending, Options...>,
+      terms_of<Key>(call).with(bytes_of<ValueOf<Values>>, has<Descending, Options...>,
                                has<CompareKind, Options...>, range.begin, range.end);
+
+  auto const sort_own = [&] { sort_in_place(call, ranks, keys, values, options...); };
+  auto const put_in_order = [&]([[maybe_unused]] Parcels const& arrived) {
+    if constexpr (has_rows) {
+      sort_own();
+    } else {
+      auto order = order_of<Key>(call, options...);
+      T const* const sorted =
+          merge_parcels<Options...>(context, arrived, mailbox.template inbox<T>(),
+                                    mailbox.template outbox<T>(), ByKey<decltype(order)>{order});
+      copy(backend, context, n, Contiguous<T const>{sorted}, entries);
+    }
+  };
+
   std::optional<Splitters<Exec, Key>> splitters;
-  agree(ranks, call, terms, n, [&] {
-    call.require_size(values, n);
-    call.require_all_apart(std::tuple(), keys, values);
-    order_of<Key>(call, options...);
-    if (comm.size() == 1) return;
-    mailbox.reserve(n * int64_t(sizeof(T)), n * int64_t(sizeof(T)));
+  agree(ranks, call, with_row_shape(terms, values.value), n, [&] {
+    if (comm.size() == 1) return sort_own();
+    context.reserve_for(sort_own);
+    int64_t const bytes = n * std::max<int64_t>(sizeof(T), item_bytes(value_sink(values)));
+    mailbox.reserve(bytes, bytes);
     splitters.emplace(ranks);
+    context.reserve_for([&] { put_in_order(Parcels({n / 2, n - n / 2})); });
   });
-  // Its scratch may run out on one rank alone.
-  agree(ranks, call, terms, n, [&] { sort_in_place(call, ranks, keys, values, options...); });
   if (!splitters) return;
 
-  auto const order = order_of<Key>(call, options...);
-  auto const counts = splitters->counts(n, source_of(keys.value), order);
+  sort_own();
+  auto const counts = splitters->counts(n, source_of(keys.value), order_of<Key>(call, options...));
   agree(ranks, call, terms, n, [&] {
     if (std::ranges::min(counts) < 0) call.fail("compare(f) is not a strict weak order");
   });
   Routes const routes = routes_of(comm, counts);
-  T* const outbox = mailbox.template outbox<T>();
-  copy(backend, context, n, entries, Contiguous<T>{outbox});
-  mailbox.exchange(comm, routes, sizeof(T));
-  T const* const sorted =
-      merge_parcels<Options...>(context, routes.received, mailbox.template inbox<T>(), outbox,
-                                ByKey<std::remove_const_t<decltype(order)>>{order});
-  copy(backend, context, n, Contiguous<T const>{sorted}, entries);
+  if constexpr (has_rows) {
+    send_items<Options...>(ranks, routes, keys.value, Multiples<int64_t>{}, keys.value);
+    send_items<Options...>(ranks, routes, values.value, Multiples<int64_t>{}, values.value);
+  } else {
+    copy(backend, context, n, entries, Contiguous<T>{mailbox.template outbox<T>()});
+    mailbox.exchange(comm, routes, sizeof(T));
+  }
+  put_in_order(routes.received);
 }
 
 }  // namespace Upsweep::Impl

@@ -129,7 +129,7 @@ class Splitters {
   template <class Body>
   void run(char const* label, Body const& body) const {
     for_each_index(label, exec_, size_, body);
-    exec_.fence("Upsweep::wait for a step of the search for splitters");
+    fence(exec_, "Upsweep::wait for a step of the search for splitters");
   }
 
   /// Ends the search for each cut that lies at an edge of its windows. Returns whether any is left.

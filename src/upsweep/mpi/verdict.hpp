@@ -36,6 +36,7 @@ struct Verdict {
       call.fail(ranks, " disagree on the item size: ", first.terms.item_bytes, " and ",
                 dissenter.terms.item_bytes, " bytes");
     }
+    if (first.terms.details == dissenter.terms.details) call.fail(ranks, " disagree on the init");
     call.fail(ranks, " disagree on a type, an option, the extents of a row or the plan");
   }
 };

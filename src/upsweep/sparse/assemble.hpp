@@ -24,6 +24,7 @@ class AssemblyPlan {
 
   std::int64_t triplets_ = 0;
   std::int64_t entries_ = 0;
+  std::uint64_t pattern_ = 0;
   Kokkos::View<std::uint32_t*, MemorySpace> origins_;
   Kokkos::View<std::int64_t*, MemorySpace> starts_;
 };
@@ -54,20 +55,49 @@ struct CellKeys {
   }
 };
 
-template <class Keys>
+/// Item `i` is 1 if triplet `i` is outside the matrix, and is not to be dropped.
+template <bool DropsNegative, class Keys>
 struct OutsideTriplets {
-  using value_type = int64_t;
+  using value_type = int;
   Keys keys;
 
-  KOKKOS_FORCEINLINE_FUNCTION int64_t operator()(int64_t i) const {
+  KOKKOS_FORCEINLINE_FUNCTION int operator()(int64_t i) const {
     auto const row = keys.rows(i);
     auto const column = keys.columns(i);
     // Integers, so that there is no branch.
-    int const dropped = int(Less{}(+row, 0)) | int(Less{}(+column, 0));
-    int const inside = int(Less{}(+row, keys.num_rows)) & int(Less{}(+column, keys.num_columns));
-    return (dropped | inside) != 0 ? INT64_MAX : i;
+    int const negative = int(is_negative(row)) | int(is_negative(column));
+    int const past = int(!is_below(row, keys.num_rows)) | int(!is_below(column, keys.num_columns));
+    return DropsNegative ? past & (negative ^ 1) : past | negative;
   }
 };
+
+/// The sum of these items is a hash of a matrix's offsets and entries, and of where each stands.
+template <class Offsets, class Columns>
+struct PatternTerms {
+  using value_type = std::uint64_t;
+  int64_t num_offsets;
+  Offsets offsets;
+  Columns columns;
+
+  KOKKOS_FORCEINLINE_FUNCTION static value_type mix(value_type x) {
+    x = (x ^ x >> 32) * 0x9e3779b97f4a7c15U;
+    x = (x ^ x >> 32) * 0xd6e8feb86659fd93U;
+    return x ^ x >> 32;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION value_type operator()(int64_t i) const {
+    return mix(mix(i + 1) +
+               (i < num_offsets ? value_type(offsets(i)) : value_type(columns(i - num_offsets))));
+  }
+};
+
+/// Waits, and returns that hash.
+template <class... Options, class Exec, class Offsets, class Columns>
+std::uint64_t pattern_of(Context<Exec>& context, Offsets const& offsets, Columns const& columns) {
+  PatternTerms<decltype(source_of(offsets)), decltype(source_of(columns))> const terms{
+      size_of(offsets), source_of(offsets), source_of(columns)};
+  return await_fold<Options...>(context, size_of(offsets) + size_of(columns), terms, Sum{});
+}
 
 /// Whether an entry starts, or the last one ends, at a place in the sorted keys.
 struct IsCellEdge {
@@ -93,10 +123,8 @@ struct CellPart {
   }
 };
 
-template <class... Options>
-constexpr void require_assembly_options() {
-  Accepts<OperatorKind, Reproducible, Unchecked, UsePortable, Label>::check<Options...>();
-}
+template <class... More>
+using AssemblyOptions = Accepts<OperatorKind, Reproducible, Unchecked, UsePortable, Label, More...>;
 
 /// Folds the values of each entry's triplets, in input order.
 template <class Exec, class Values, class Out, class... Options>
@@ -134,12 +162,16 @@ struct Assemble {
   template <class... Options, class Exec, class Keys>
   static void require_inside(Call const& call, Context<Exec>& context, int64_t n,
                              Keys const& keys) {
-    if (has<Unchecked, Options...> || n == 0) return;
-    int64_t const bad = await_fold<Options...>(context, n, OutsideTriplets<Keys>{keys}, Min{});
-    if (bad == INT64_MAX) return;
-    call.fail("triplet ", bad, " is at (", await_item(context, keys.rows, bad), ", ",
-              await_item(context, keys.columns, bad), "), outside the matrix of ", keys.num_rows,
-              " by ", keys.num_columns);
+    if constexpr (!has<Unchecked, Options...>) {
+      OutsideTriplets<has<DropNegative, Options...>, Keys> const outside{keys};
+      int64_t const bad = first_flagged<Options...>(context, n, outside);
+      if (bad == n) return;
+      auto const row = await_item(context, keys.rows, bad);
+      auto const column = await_item(context, keys.columns, bad);
+      call.fail("triplet ", bad, " is at (", row, ", ", column, "), outside the matrix of ",
+                keys.num_rows, " by ", keys.num_columns,
+                is_negative(row) || is_negative(column) ? how_to_drop : "");
+    }
   }
 
   template <class Where, class Rows, class Columns, class Values, class Matrix, class Space,
@@ -149,79 +181,77 @@ struct Assemble {
                   AssemblyPlan<Space>* plan, Options const&... options) {
     using Exec = ExecOf<Where>;
     using Ordinal = typename Matrix::non_const_ordinal_type;
-    require_one_device<Where>();
-    require_input<Exec, Rows>();
-    require_input<Exec, Columns>();
-    require_input<Exec, Values>();
-    require_integers<Rows, Columns>();
-    require_assembly_options<Options...>();
-    constexpr auto backend = pick_backend<Exec, 0, Options...>();
+    if constexpr (passes<NeedsOneDevice<Where>, NeedsIntegers<Role::triplets, Exec, Rows>,
+                         NeedsIntegers<Role::triplets, Exec, Columns>, NeedsInput<Exec, Values>,
+                         AssemblyOptions<DropNegative>::Given<Options...>>) {
+      constexpr auto backend = pick_backend<Exec, 0, Options...>();
 
-    Call const call("assemble", options...);
-    int64_t const n = size_of(rows);
-    call.require_same_size(argument("rows", rows), argument("columns", columns));
-    call.require_same_size(argument("rows", rows), argument("values", values));
-    int const column_bits =
-        int(std::bit_width(std::uint64_t(std::max<int64_t>(num_columns, 1) - 1)));
-    int const key_bits = column_bits + int(std::bit_width(std::uint64_t(num_rows)));
-    if (num_rows < 0 || num_columns < 0 || key_bits > 64 ||
-        !holds_up_to<Ordinal>(std::max(num_rows, num_columns))) {
-      call.fail("a matrix of this type cannot be ", num_rows, " by ", num_columns);
+      Call const call("assemble", options...);
+      int64_t const n = size_of(rows);
+      call.require_same_size(argument("rows", rows), argument("columns", columns));
+      call.require_same_size(argument("rows", rows), argument("values", values));
+      int const column_bits =
+          int(std::bit_width(std::uint64_t(std::max<int64_t>(num_columns, 1) - 1)));
+      int const key_bits = column_bits + int(std::bit_width(std::uint64_t(num_rows)));
+      if (num_rows < 0 || num_columns < 0 || key_bits > 64 ||
+          !holds_up_to<Ordinal>(std::max(num_rows, num_columns))) {
+        call.fail("a matrix of this type cannot be ", num_rows, " by ", num_columns);
+      }
+      CellKeys<decltype(source_of(rows)), decltype(source_of(columns))> const keys{
+          source_of(rows), source_of(columns), num_rows, num_columns, column_bits};
+      auto&& context = context_of(where);
+      Scratch<std::uint64_t, Exec> const sorted(context, n);
+      require_inside<Options...>(call, context, n, keys);
+      Scratch<std::uint32_t, Exec> const words(context, plan ? 0 : Permutation::words_for(n));
+      AssemblyPlan<Space> kept;
+      if (plan)
+        kept.origins_ = with_room(call, context.exec(), kept.origins_, Permutation::words_for(n),
+                                  "Upsweep::AssemblyPlan::origins");
+      auto const origins = Permutation::of(n, plan ? kept.origins_.data() : words.data());
+      sort_batch<Options...>(context, n, keys, Contiguous<std::uint64_t>{sorted.data()}, origins,
+                             order_of<std::uint64_t>(call, bits(0, key_bits)));
+
+      Scratch<int64_t, Exec> const starts(context, n + 1);
+      int64_t const entries =
+          await_value<int64_t>(
+              context,
+              [&](auto store) {
+                run_selection<Options...>(
+                    context,
+                    select_job(n + 1, Multiples<int64_t>{},
+                               IsCellEdge{sorted.data(), n, keys.past_end()},
+                               Contiguous<int64_t>{starts.data()}, Discard{}, Discard{}, store));
+              }) -
+          1;
+      if (!holds_up_to<typename Matrix::non_const_size_type>(entries))
+        call.fail("the matrix's size_type is too narrow for ", entries, " entries");
+
+      auto const row_map = new_array<typename Matrix::row_map_type>(
+          call, context.exec(), num_rows + 1, "Upsweep::matrix::row_map");
+      auto const indices = new_array<typename Matrix::index_type>(call, context.exec(), entries,
+                                                                  "Upsweep::matrix::entries");
+      auto const sums = new_array<typename Matrix::values_type>(call, context.exec(), entries,
+                                                                "Upsweep::matrix::values");
+      offsets_kernel(backend, context, entries,
+                     CellPart{sorted.data(), starts.data(), column_bits, UINT64_MAX}, num_rows,
+                     sink_of(row_map));
+      copy(backend, context, entries,
+           CellPart{sorted.data(), starts.data(), 0, (std::uint64_t(1) << column_bits) - 1},
+           sink_of(indices));
+      fold_entries(context, values, origins, starts.data(), sums, options...);
+      if (plan) {
+        kept.starts_ = with_room(call, context.exec(), kept.starts_, entries + 1,
+                                 "Upsweep::AssemblyPlan::starts");
+        copy(backend, context, entries + 1, Contiguous<int64_t const>{starts.data()},
+             sink_of(kept.starts_));
+        kept.triplets_ = n;
+        kept.entries_ = entries;
+        kept.pattern_ = pattern_of<Options...>(context, row_map, indices);
+        *plan = kept;
+      }
+      matrix = Matrix("Upsweep::matrix", Ordinal(num_rows), Ordinal(num_columns), entries, sums,
+                      row_map, indices);
     }
-    CellKeys<decltype(source_of(rows)), decltype(source_of(columns))> const keys{
-        source_of(rows), source_of(columns), num_rows, num_columns, column_bits};
-    auto&& context = context_of(where);
-    require_inside<Options...>(call, context, n, keys);
-
-    Scratch<std::uint64_t, Exec> const sorted(context, n);
-    Scratch<std::uint32_t, Exec> const words(context, plan ? 0 : Permutation::words_for(n));
-    AssemblyPlan<Space> kept;
-    if (plan)
-      kept.origins_ = with_room(call, context.exec(), kept.origins_, Permutation::words_for(n),
-                                "Upsweep::AssemblyPlan::origins");
-    auto const origins = Permutation::of(n, plan ? kept.origins_.data() : words.data());
-    sort_batch<Options...>(context, n, keys, Contiguous<std::uint64_t>{sorted.data()}, origins,
-                           order_of<std::uint64_t>(call, bits(0, key_bits)));
-
-    Scratch<int64_t, Exec> const starts(context, n + 1);
-    int64_t const entries =
-        await_value<int64_t>(
-            context,
-            [&](auto store) {
-              run_selection<Options...>(
-                  context,
-                  select_job(n + 1, Multiples<int64_t>{},
-                             IsCellEdge{sorted.data(), n, keys.past_end()},
-                             Contiguous<int64_t>{starts.data()}, Discard{}, Discard{}, store));
-            }) -
-        1;
-    if (!holds_up_to<typename Matrix::non_const_size_type>(entries))
-      call.fail("the matrix's size_type is too narrow for ", entries, " entries");
-
-    auto const row_map = new_array<typename Matrix::row_map_type>(
-        call, context.exec(), num_rows + 1, "Upsweep::matrix::row_map");
-    auto const indices = new_array<typename Matrix::index_type>(call, context.exec(), entries,
-                                                                "Upsweep::matrix::entries");
-    auto const sums = new_array<typename Matrix::values_type>(call, context.exec(), entries,
-                                                              "Upsweep::matrix::values");
-    offsets_kernel(backend, context, entries,
-                   CellPart{sorted.data(), starts.data(), column_bits, UINT64_MAX}, num_rows,
-                   sink_of(row_map));
-    copy(backend, context, entries,
-         CellPart{sorted.data(), starts.data(), 0, (std::uint64_t(1) << column_bits) - 1},
-         sink_of(indices));
-    fold_entries(context, values, origins, starts.data(), sums, options...);
-    if (plan) {
-      kept.starts_ = with_room(call, context.exec(), kept.starts_, entries + 1,
-                               "Upsweep::AssemblyPlan::starts");
-      copy(backend, context, entries + 1, Contiguous<int64_t const>{starts.data()},
-           sink_of(kept.starts_));
-      kept.triplets_ = n;
-      kept.entries_ = entries;
-      *plan = kept;
-    }
-    matrix = Matrix("Upsweep::matrix", Ordinal(num_rows), Ordinal(num_columns), entries, sums,
-                    row_map, indices);
   }
 };
 
@@ -230,24 +260,29 @@ struct Reassemble {
   void operator()(Where const& where, AssemblyPlan<Space> const& plan, Values const& values,
                   Matrix const& matrix, Options const&... options) const {
     using Exec = ExecOf<Where>;
-    require_one_device<Where>();
-    require_input<Exec, Values>();
-    require_input<Exec, decltype(plan.starts_)>();
-    require_output<Exec, typename Matrix::values_type>();
-    require_assembly_options<Options...>();
-
-    Call const call("reassemble", options...);
-    auto const input = argument("values", values);
-    auto const output = argument("the matrix's values", matrix.values);
-    if (input.used != plan.triplets_)
-      call.fail(input.name(), " has ", input.used, " items, but the plan has ", plan.triplets_,
-                " triplets");
-    if (output.used != plan.entries_)
-      call.fail("the matrix has ", output.used, " entries, but the plan has ", plan.entries_);
-    call.require_apart(output, input);
-    auto&& context = context_of(where);
-    fold_entries(context, values, Permutation::of(plan.triplets_, plan.origins_.data()),
-                 plan.starts_.data(), matrix.values, options...);
+    if constexpr (passes<NeedsOneDevice<Where>, NeedsInput<Exec, Values>>) {
+      require_input<Exec, decltype(plan.starts_)>();
+      if constexpr (passes<NeedsOutput<Exec, typename Matrix::values_type>,
+                           AssemblyOptions<>::Given<Options...>>) {
+        Call const call("reassemble", options...);
+        auto const input = argument("values", values);
+        auto const output = argument("the matrix's values", matrix.values);
+        if (input.used != plan.triplets_)
+          call.fail(input.name(), " has ", input.used, " items, but the plan has ", plan.triplets_,
+                    " triplets");
+        if (output.used != plan.entries_)
+          call.fail("the matrix has ", output.used, " entries, but the plan has ", plan.entries_);
+        call.require_apart(output, input);
+        auto&& context = context_of(where);
+        if (!has<Unchecked, Options...> && plan.entries_ > 0 &&
+            pattern_of<Options...>(context, matrix.graph.row_map, matrix.graph.entries) !=
+                plan.pattern_) {
+          call.fail("the matrix has another pattern of entries than the plan");
+        }
+        fold_entries(context, values, Permutation::of(plan.triplets_, plan.origins_.data()),
+                     plan.starts_.data(), matrix.values, options...);
+      }
+    }
   }
 };
 
@@ -255,13 +290,15 @@ struct Reassemble {
 
 /// `assemble(where, rows, columns, values, num_rows, num_columns, matrix, options...)`: makes a new
 /// `KokkosSparse::CrsMatrix` of triplets, with sorted rows. The values of a cell fold in input
-/// order, by `Sum` or an operator. A negative row or column drops its triplet. The call waits.
+/// order, by `Sum` or an operator. A negative row or column is an error, unless
+/// `drop_negative`. The call waits.
 ///
 /// An `AssemblyPlan` may follow `matrix`, and then gets what `reassemble` needs.
 UPSWEEP_IMPL_FUNCTION<Impl::Assemble> assemble{};
 
 /// `reassemble(where, plan, values, matrix, options...)`: overwrites the matrix's values as
-/// `assemble` would for these values and the plan's rows and columns. It does not sort, or wait.
+/// `assemble` would for these values and the plan's rows and columns. It does not sort. It waits to
+/// check that the matrix has the plan's pattern, unless `unchecked`.
 UPSWEEP_IMPL_FUNCTION<Impl::Reassemble> reassemble{};
 
 }  // namespace Upsweep

@@ -1,54 +1,47 @@
 #pragma once
 
-// Folding many partial results one after another, without letting a floating-point sum drift.
+// Folding many blocks one after another, without letting a floating-point sum drift or step down.
 
 #include <upsweep/core/accumulator.hpp>
 #include <upsweep/team/steps.hpp>
 
 namespace Upsweep::Impl::Collective {
 
-/// The fold of the blocks so far.
+/// The fold of the blocks so far. A result of the next block is `sum`, and then `rest()`, and then
+/// the block's own fold, nested from the right.
 template <class Op, class T>
 struct Carry {
   Maybe<T> sum;
 
-  KOKKOS_FORCEINLINE_FUNCTION void add(Op const& op, T const& block) { append(op, sum, block); }
+  KOKKOS_FORCEINLINE_FUNCTION Maybe<T> rest() const { return {}; }
+
+  /// Takes in a block whose fold began with `rest()`.
+  KOKKOS_FORCEINLINE_FUNCTION void absorb(Op const& op, T const& step) { append(op, sum, step); }
 };
 
-/// Adds `block` and what earlier additions rounded away to `sum`, as in Kahan's summation.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION void add_with_remainder(T& sum, T& remainder, T const& block) {
-  T const step = block - remainder;
-  T const next = sum + step;
-  remainder = Kokkos::isfinite(next) ? (next - sum) - step : T(0);
-  sum = next;
-}
-
-template <class T>
-requires std::is_floating_point_v<T>
-struct Carry<Sum, T> {
+/// `rest()` is what earlier additions rounded away.
+template <class T, RealSum<T> Op>
+struct Carry<Op, T> {
   Maybe<T> sum;
-  T remainder = 0;
+  T remainder = neutral<T>();
 
-  KOKKOS_FORCEINLINE_FUNCTION void add(Sum const&, T const& block) {
-    if (sum.present) return add_with_remainder(sum.value, remainder, block);
-    sum = {block, true};
-  }
-};
+  KOKKOS_FORCEINLINE_FUNCTION Maybe<T> rest() const { return {remainder, true}; }
 
-template <class T>
-requires std::is_floating_point_v<T>
-struct Carry<SegmentedOp<Sum>, Segmented<T>> {
-  Maybe<Segmented<T>> sum;
-  T remainder = 0;
-
-  KOKKOS_FORCEINLINE_FUNCTION void add(SegmentedOp<Sum> const&, Segmented<T> const& block) {
-    if (sum.present && !block.heads) {
-      return add_with_remainder(sum.value.value, remainder, block.value);
+  KOKKOS_FORCEINLINE_FUNCTION void absorb(Op const&, T const& step) {
+    bool restarts = !sum.present;
+    if constexpr (!Floating<T>) restarts = restarts || step.heads;
+    if (restarts) {
+      *this = {{step, true}};
+    } else {
+      number_in(remainder) = add_with_remainder(number_in(sum.value), number_in(step));
     }
-    sum = {block, true};
-    remainder = 0;
   }
 };
+
+/// Takes in a block's own fold.
+template <class Op, class T>
+KOKKOS_FORCEINLINE_FUNCTION void add_block(Op const& op, Carry<Op, T>& carry, T const& block) {
+  carry.absorb(op, combine(op, carry.rest(), block));
+}
 
 }  // namespace Upsweep::Impl::Collective

@@ -3,13 +3,16 @@
 // The checks of a call's arguments. A kernel cannot throw, so they abort.
 
 #include <cstdio>
+#include <upsweep/core/error.hpp>
 #include <upsweep/core/sequences.hpp>
 
 namespace Upsweep::Impl::Collective {
 
 template <class T>
 KOKKOS_FUNCTION constexpr void require_small() {
-  static_assert(std::is_trivially_copyable_v<T>, "Upsweep: items must be trivially copyable");
+  static_assert(CopiesAsBytes<T>,
+                "Upsweep: items must be trivially copyable. If copying their bytes is safe, "
+                "specialise Upsweep::copies_as_bytes<T> as true");
   static_assert(sizeof(T) <= 64,
                 "Upsweep: inside a kernel an item may take 64 bytes at most: split it, or make "
                 "the call from the host");
@@ -59,33 +62,37 @@ KOKKOS_INLINE_FUNCTION bool collide(Span const& a, Span const& b) {
   return false;
 }
 
-/// Checks the first `n` items of the arguments of one call.
+/// Checks the first `n` items of the arguments of one call. An abort may return, so the call then
+/// works on `items()`.
 class Check {
  public:
   KOKKOS_FORCEINLINE_FUNCTION Check(char const* function, int64_t n) : function_(function), n_(n) {
     if (n < 0) fail("Upsweep: the number of items is negative", n);
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION bool passed() const { return passed_; }
+  KOKKOS_FORCEINLINE_FUNCTION int64_t items() const { return passed_ ? n_ : 0; }
+
   template <class Flags>
-  KOKKOS_FORCEINLINE_FUNCTION void enough_flags(Flags const& flags) const {
+  KOKKOS_FORCEINLINE_FUNCTION void enough_flags(Flags const& flags) {
     if (size_of(flags) < n_) fail("Upsweep: there are fewer flags than items", size_of(flags));
   }
 
   template <class Out>
-  KOKKOS_FORCEINLINE_FUNCTION void room_in(Out const& out) const {
+  KOKKOS_FORCEINLINE_FUNCTION void room_in(Out const& out) {
     if (size_of(out) < n_) fail("Upsweep: the output is shorter than the input", size_of(out));
   }
 
   /// The items of `Out` can hold every index.
   template <class Out>
-  KOKKOS_FORCEINLINE_FUNCTION void wide_enough(Out const& out) const {
+  KOKKOS_FORCEINLINE_FUNCTION void wide_enough(Out const& out) {
     if (holds_up_to<ValueOf<Out>>(n_ - 1)) return;
     fail("Upsweep: the output's items are too narrow for the indices", size_of(out));
   }
 
   /// `out` shares no item with itself or with any of `others`.
   template <class Out, class... Others>
-  KOKKOS_FORCEINLINE_FUNCTION void apart(Out const& out, Others const&... others) const {
+  KOKKOS_FORCEINLINE_FUNCTION void apart(Out const& out, Others const&... others) {
     if constexpr (MayHaveGaps<Out>) {
       if (span_of(out, n_).step == 0) fail("Upsweep: the output has a stride of 0", size_of(out));
     }
@@ -96,7 +103,7 @@ class Check {
 
   /// Returns whether `out` is exactly `in`.
   template <class Out, class In>
-  KOKKOS_FORCEINLINE_FUNCTION bool apart_or_in_place(Out const& out, In const& in) const {
+  KOKKOS_FORCEINLINE_FUNCTION bool apart_or_in_place(Out const& out, In const& in) {
     Span const a = span_of(out, n_);
     Span const b = span_of(in, n_);
     bool const in_place = AnyView<Out> && a.begin == b.begin && a.bytes == b.bytes &&
@@ -115,22 +122,23 @@ class Check {
   }
 
   // A device can only pass on a fixed text.
-  KOKKOS_FORCEINLINE_FUNCTION void fail(char const* problem,
-                                        [[maybe_unused]] int64_t length) const {
+  KOKKOS_FORCEINLINE_FUNCTION void fail(char const* problem, [[maybe_unused]] int64_t length) {
     KOKKOS_IF_ON_HOST((fail_on_host(function_, problem, length, n_);))
-    KOKKOS_IF_ON_DEVICE((Kokkos::abort(problem);))
+    KOKKOS_IF_ON_DEVICE((abort_unless(false, problem);))
+    passed_ = false;
   }
 
-  static void fail_on_host(char const* function, char const* problem, long long length,
-                           long long n) {
+  [[gnu::cold, gnu::noinline]] static void fail_on_host(char const* function, char const* problem,
+                                                        long long length, long long n) {
     char text[200];
     std::snprintf(text, sizeof(text), "%s: length %lld, in %s of %lld items", problem, length,
                   function, n);
-    Kokkos::abort(text);
+    abort_unless(false, text);
   }
 
-  char const* function_;
+  [[maybe_unused]] char const* function_;  // only the host prints it
   int64_t n_;
+  bool passed_ = true;
 };
 
 }  // namespace Upsweep::Impl::Collective

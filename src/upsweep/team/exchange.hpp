@@ -16,9 +16,12 @@ struct Slot {
 
 template <class T>
 struct Prefix {
-  /// The fold of the earlier members' values.
+  /// The fold of the earlier members' values. For a sum it may be present, and neutral, in the
+  /// first.
   Maybe<T> before = {};
   T total = blank<T>();
+  /// For a `RealSum`, the next member's `before`.
+  T through = blank<T>();
 };
 
 /// Waits until no warp reads the slots of the previous exchange.
@@ -35,8 +38,14 @@ KOKKOS_FORCEINLINE_FUNCTION T scan_lanes(Group const& group, T value, bool activ
   UPSWEEP_IMPL_UNROLL
   for (int distance = 1; distance < Group::widest; distance *= 2) {
     if (Group::narrow && distance >= group.width()) break;
-    T const earlier = group.below(value, distance);
-    if (distance >= group.stride() && distance <= reach) value = op(earlier, value);
+    if constexpr (RealSum<Op, T>) {
+      // Sklansky's scan, whose sums nest.
+      T const earlier = group.lower_half_end(value, distance);
+      if ((reach & distance) != 0) value = op(earlier, value);
+    } else {
+      T const earlier = group.below(value, distance);
+      if (distance >= group.stride() && distance <= reach) value = op(earlier, value);
+    }
   }
   return value;
 }
@@ -53,13 +62,17 @@ KOKKOS_FORCEINLINE_FUNCTION T exclusive_of([[maybe_unused]] Group const& group, 
 }
 
 /// The prefix over the first `warps` warps, or `AllWarps`, each of which has its value in lane
-/// `holder`. It follows `open_exchange` or a barrier, and is a barrier itself.
+/// `holder`. It follows `open_exchange` or a barrier, and is a barrier itself. The `start` comes
+/// before the first warp, and is part of the total.
 template <bool AllWarps, class Group, class T, class Op>
 KOKKOS_FORCEINLINE_FUNCTION Prefix<T> prefix_of_warps(Group const& group, T const& value,
-                                                      int holder, int warps, Op const& op) {
+                                                      int holder, int warps, Op const& op,
+                                                      Maybe<T> const& start) {
+  // A sum starts from a neutral value, which spares every test for the first member.
+  constexpr bool padded = ExactSum<Op, T> || RealSum<Op, T>;
   if (group.one_warp()) {
     group.warp_barrier();
-    return {{blank<T>(), ExactSum<Op, T>}, group.from(value, holder)};
+    return {{start.value, padded}, combine(op, start, group.from(value, holder))};
   }
   T* const slots = group.template slots<T, 1>();
   int const warp = group.warp();
@@ -68,13 +81,13 @@ KOKKOS_FORCEINLINE_FUNCTION Prefix<T> prefix_of_warps(Group const& group, T cons
   if constexpr (ExactSum<Op, T> && sizeof(T) <= 4 && Group::adds) {
     if (group.whole_warps()) return {{group.sum(slots, warp), true}, group.sum(slots, warps)};
   }
-  Prefix<T> result{{blank<T>(), ExactSum<Op, T> || (warp > 0 && (AllWarps || warp < warps))},
-                   slots[0]};
+  Prefix<T> result{{start.value, padded || (warp > 0 && (AllWarps || warp < warps))},
+                   combine(op, start, slots[0])};
   int k = 1;
   if constexpr (Group::usual && AllWarps) {
     // The first slots are read together. Folding twice is free for a caller that drops the total.
     constexpr int together = 8;
-    if (!ExactSum<Op, T> || warp > 0) result.before.value = slots[0];
+    if (!padded || warp > 0) result.before.value = result.total;
     UPSWEEP_IMPL_UNROLL
     for (; k < together; ++k) {
       T const sum = slots[k];
@@ -100,7 +113,9 @@ KOKKOS_FORCEINLINE_FUNCTION Prefix<T> prefix_by_shuffles(Group const& group, T c
   if (Partial || !Group::usual) last = Kokkos::min(last, active - 1 - group.rank() + group.lane());
   T const scanned = scan_lanes(group, value, takes_part, op);
   T const earlier = exclusive_of<Op>(group, scanned, value);
-  Prefix<T> result = prefix_of_warps<!Partial>(group, scanned, last, group.warps_for(active), op);
+  Prefix<T> result = prefix_of_warps<!Partial>(group, scanned, last, group.warps_for(active), op,
+                                               Carry<Op, T>{}.rest());
+  if constexpr (RealSum<Op, T>) result.through = combine(op, result.before, scanned);
   if (ExactSum<Op, T> || (takes_part && group.lane() > 0)) append(op, result.before, earlier);
   return result;
 }
@@ -112,12 +127,14 @@ KOKKOS_FORCEINLINE_FUNCTION Prefix<T> prefix(Group const& group, T const& value,
                                              Op const& op) {
   if constexpr (!Group::shuffles) {
     Maybe<T> before;
+    T through = blank<T>();
     Carry<Op, T> carry;
     for (int member = 0; member < active; ++member) {
       if (member == group.rank()) before = carry.sum;
-      carry.add(op, Collective::broadcast(group, value, member));
+      add_block(op, carry, Collective::broadcast(group, value, member));
+      if (RealSum<Op, T> && member == group.rank()) through = carry.sum.value;
     }
-    return {before, carry.sum.value};
+    return {before, carry.sum.value, through};
   } else if constexpr (sizeof(T) <= 8) {
     return group.specialised(
         [&](auto const& fast) { return prefix_by_shuffles<Partial>(fast, value, active, op); });

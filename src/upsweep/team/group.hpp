@@ -102,7 +102,7 @@ class LaneGroup {
 template <class Group, class T>
 KOKKOS_FUNCTION T broadcast(Group const& group, T value, int source) {
   std::uint64_t words[(sizeof(T) + 7) / 8] = {};
-  memcpy(words, &value, sizeof(T));
+  memcpy(words, static_cast<void const*>(&value), sizeof(T));
   for (std::uint64_t& word : words) word = group.broadcast(word, source);
   memcpy(static_cast<void*>(&value), words, sizeof(T));
   return value;

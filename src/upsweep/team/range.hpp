@@ -40,7 +40,7 @@ KOKKOS_FORCEINLINE_FUNCTION T scan_alone(int64_t first, int64_t end, int64_t str
     int64_t const block = 32 * stride;
     Carry<Op, T> carry{seed};
     for (int64_t i = first; i < end; i += block) {
-      carry.add(op, run(i, Kokkos::min(i + block, end), carry.sum, {}));
+      carry.absorb(op, run(i, Kokkos::min(i + block, end), carry.sum, carry.rest()));
     }
     return carry.sum.value;
   } else {
@@ -68,17 +68,32 @@ KOKKOS_FORCEINLINE_FUNCTION T scan_in_chunks(Group const& group, int64_t n, Step
   // No prefix includes the last chunk.
   int const folders = Steps::writes ? workers - 1 : workers;
   T sum = blank<T>();
+  [[maybe_unused]] Ceiling<T, Op> ceiling;
   if (folders > 0) {
+    [[maybe_unused]] Maybe<T> const outer = seed;
     if (rank < folders) {
       group.once([&] { sum = scan_alone<true, false>(first, end, 1, steps, op, Maybe<T>{}); });
     }
     Prefix<T> const folded = prefix<true>(group, sum, folders, op);
     bool const needs_all = !Steps::writes || rank >= folders;
     append(op, seed, needs_all ? Maybe<T>{folded.total, true} : folded.before);
+    if constexpr (RealSum<Op, T>) {
+      if (!needs_all) ceiling = {combine(op, seed, sum), combine(op, outer, folded.through)};
+    }
   }
   if constexpr (Steps::writes) {
     if (rank < workers) {
-      group.once([&] { sum = scan_alone<Inclusive, true>(first, end, 1, steps, op, seed); });
+      group.once([&] {
+        if constexpr (RealSum<Op, T>) {
+          if (rank < folders) {
+            ChunkSteps<Steps, Op, T> const chunk_steps{steps, op, seed, ceiling};
+            Maybe<T> const nothing = seed.present ? Maybe<T>{neutral<T>(), true} : seed;
+            scan_alone<Inclusive, true>(first, end, 1, chunk_steps, op, nothing);
+            return;
+          }
+        }
+        sum = scan_alone<Inclusive, true>(first, end, 1, steps, op, seed);
+      });
     }
     return WantsTotal ? Collective::broadcast(group, sum, workers - 1) : sum;
   } else {
@@ -101,6 +116,7 @@ KOKKOS_FORCEINLINE_FUNCTION T scan_in_tiles(Group const& group, int64_t n, Steps
   int const lanes = Kokkos::min(group.size() - earlier_members, group.width());
   int const tile = group.size() * rows;
   Carry<Op, T> carry{seed};
+  if constexpr (RealSum<Op, T>) carry.sum = {or_neutral(seed), true};
   for (int64_t first = 0; first < n; first += tile) {
     int const count = static_cast<int>(Kokkos::min<int64_t>(n - first, tile));
     int const left = count - earlier_members * rows;
@@ -133,19 +149,26 @@ KOKKOS_FORCEINLINE_FUNCTION T scan_in_tiles(Group const& group, int64_t n, Steps
 
     int const warps = group.warps_for((count + rows - 1) / rows);
     if (first > 0) open_exchange(group);
-    Prefix<T> const folded = prefix_of_warps<false>(group, warp_sum, 0, warps, op);
+    Prefix<T> const folded = prefix_of_warps<false>(group, warp_sum, 0, warps, op, carry.rest());
     if constexpr (Steps::writes) {
       Maybe<T> before = carry.sum;
-      append(op, before, folded.before);
+      if constexpr (!RealSum<Op, T>) append(op, before, folded.before);
+      auto const result = [&](bool opens, T const& in_warp) -> T {
+        if constexpr (RealSum<Op, T>) {
+          T const sum = op(before.value, op(folded.before.value, opens ? neutral<T>() : in_warp));
+          return opens && at == 0 ? seed.value : sum;
+        } else {
+          return opens ? before.value : combine(op, before, in_warp);
+        }
+      };
       UPSWEEP_IMPL_UNROLL
       for (int row = 0; row < rows; ++row) {
         if (row * lanes + lane >= left) continue;
         bool const opens = !Inclusive && row == 0 && lane == 0;
-        steps.emit(at + row * lanes, items[row].value,
-                   opens ? before.value : combine(op, before, sums[row].value));
+        steps.emit(at + row * lanes, items[row].value, result(opens, sums[row].value));
       }
     }
-    carry.add(op, folded.total);
+    carry.absorb(op, folded.total);
   }
   return carry.sum.value;
 }

@@ -8,6 +8,12 @@
 namespace Upsweep::Impl {
 namespace Collective {
 
+template <class Predicate, class In>
+struct NeedsTeamPredicate : std::is_invocable<Predicate const&, ValueOf<In> const&> {
+  static_assert(NeedsTeamPredicate::value,
+                "Upsweep: select needs predicate(value), and select_indices predicate(index)");
+};
+
 /// An exclusive scan of the verdicts gives each kept item its place.
 template <class In, class Out, class Predicate>
 struct SelectSteps {
@@ -36,28 +42,28 @@ KOKKOS_FORCEINLINE_FUNCTION auto range_select(char const* function, Where const&
                                               Predicate const& predicate,
                                               Options const&... options) {
   using Exec = typename Where::execution_space;
-  require_input<Exec, In>();
-  require_output<Exec, Out>();
-  Accepts<TotalKind, UsePortable>::check<Options...>();
-  static_assert(std::is_invocable_v<Predicate const&, ValueOf<In> const&>,
-                "Upsweep: select needs predicate(value), and select_indices predicate(index)");
+  if constexpr (passes<NeedsInput<Exec, In>, NeedsOutput<Exec, Out>,
+                       Accepts<TotalKind, WhatFits, UsePortable>::Given<Options...>,
+                       NeedsTeamPredicate<Predicate, In>>) {
+    int64_t const n = size_of(in);
+    Check check(function, n);
+    bool const in_place = check.apart_or_in_place(out, in);
+    check.apart(total_output(options...), in, out);
 
-  int64_t const n = size_of(in);
-  Check const check(function, n);
-  bool const in_place = check.apart_or_in_place(out, in);
-  check.apart(total_output(options...), in, out);
-
-  auto const group = group_of<false, Options...>(where);
-  SelectSteps<decltype(source_of(in)), decltype(capped_sink_of(out)), Predicate> const steps{
-      source_of(in), capped_sink_of(out), predicate};
-  int64_t const count =
-      scan_range<false, true>(group, n, steps, Sum{}, Maybe<int64_t>{0, true}, in_place);
-  if constexpr (TotalIsVariable<Options...>) {
-    if (!holds_up_to<TotalOf<Options...>>(count)) {
-      Kokkos::abort("Upsweep: the variable in total(x) is too narrow for the count");
-    }
+    auto const group = group_of<false, Options...>(where);
+    SelectSteps<decltype(source_of(in)), decltype(capped_sink_of(out)), Predicate> const steps{
+        source_of(in), capped_sink_of(out), predicate};
+    int64_t const count = scan_range<false, true>(group, check.items(), steps, Sum{},
+                                                  Maybe<int64_t>{0, true}, in_place);
+    abort_unless(
+        has<WhatFits, Options...> || count <= size_of(out),
+        "Upsweep: the output is too short for the selection: lengthen it, or pass what_fits");
+    abort_unless(holds_up_to<TotalOf<Options...>>(count),
+                 "Upsweep: the type of total(x) is too narrow for the count");
+    return result_of<Exec>(group, count, options...);
+  } else {
+    return Misused{};
   }
-  return result_of<Exec>(group, count, options...);
 }
 
 }  // namespace Collective
@@ -76,10 +82,15 @@ struct TeamSelectIndices {
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(Where const& where, int64_t n, Out const& out,
                                               Predicate const& predicate,
                                               Options... options) const {
-    require_output<typename Where::execution_space, Out>();
-    Collective::Check("select_indices", n).wide_enough(out);
-    return Collective::range_select("select_indices", where, generate(n, Multiples<int64_t>{}), out,
-                                    predicate, options...);
+    if constexpr (passes<NeedsOutput<typename Where::execution_space, Out>>) {
+      Collective::Check check("select_indices", n);
+      check.wide_enough(out);
+      return Collective::range_select("select_indices", where,
+                                      generate(check.items(), Multiples<int64_t>{}), out, predicate,
+                                      options...);
+    } else {
+      return Misused{};
+    }
   }
 };
 

@@ -43,7 +43,9 @@ struct Words {
   unsigned word[count] = {};
 
   Words() = default;
-  __device__ explicit Words(T const& value) { memcpy(word, &value, sizeof(T)); }
+  __device__ explicit Words(T const& value) {
+    memcpy(word, static_cast<void const*>(&value), sizeof(T));
+  }
 
   __device__ T value() const {
     T result = blank<T>();
@@ -156,6 +158,11 @@ class CudaGroup {
   template <class T>
   __device__ T below(T const& value, int distance) const {
     return shuffle_up(value, distance, mask(), span());
+  }
+  /// That of the last member in the lower half of a group of `2 * distance` hardware lanes.
+  template <class T>
+  __device__ T lower_half_end(T const& value, int distance) const {
+    return shuffle_from(value, distance - stride(), mask(), 2 * distance);
   }
   template <class T>
   __device__ T previous(T const& value) const {

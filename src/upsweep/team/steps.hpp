@@ -3,8 +3,8 @@
 // What a scan does at each position. It calls `load(i)`, folds the item's `operand(item)`, and
 // passes the item and its result to `emit(i, item, result)`.
 
-#include <upsweep/core/segmented_fold.hpp>
 #include <upsweep/core/sequences.hpp>
+#include <upsweep/core/steady_sum.hpp>
 
 namespace Upsweep::Impl::Collective {
 
@@ -26,6 +26,20 @@ template <class In, class Out>
 KOKKOS_FORCEINLINE_FUNCTION ScanSteps<In, Out> scan_steps(In const& in, Out const& out) {
   return {in, out};
 }
+
+/// The steps of one member's chunk of a `RealSum`. It is scanned from nothing, just as it was
+/// folded, and each result is then added to the `start`.
+template <class Steps, class Op, class T>
+struct ChunkSteps : Steps {
+  Op op;
+  Maybe<T> start;
+  Ceiling<T, Op> ceiling;
+
+  KOKKOS_FORCEINLINE_FUNCTION void emit(int64_t i, typename Steps::Item const& item,
+                                        T const& own) const {
+    Steps::emit(i, item, ceiling(combine(op, start, own)));
+  }
+};
 
 /// A scan that starts again from `seed` wherever `starts(i)`. Its operator is `SegmentedOp<Op>`.
 template <bool Inclusive, class In, class Out, class Starts, class Op>

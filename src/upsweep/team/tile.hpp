@@ -8,14 +8,15 @@
 
 namespace Upsweep::Impl::Collective {
 
-/// `Others` go with the tile `In`.
-template <class In, class... Others>
-KOKKOS_FUNCTION constexpr void require_same_tile() {
-  static_assert((is_own<Others> && ...),
+/// `Other` goes with the tile `In`.
+template <class In, class Other>
+struct NeedsSameTile {
+  static constexpr bool value = requires { requires Other::count == In::count; };
+  static_assert(is_own<Other>,
                 "Upsweep: with own(items) as the input, the outputs and flags need own(x) too");
-  static_assert(((Others::count == In::count) && ...),
+  static_assert(!is_own<Other> || value,
                 "Upsweep: each own(x) of a call must hold the same number of items");
-}
+};
 
 /// A View, `generate` or `own` as a source.
 template <class In>
@@ -33,7 +34,7 @@ KOKKOS_FORCEINLINE_FUNCTION auto writer_of(Out const& out) {
   if constexpr (is_own<Out>) {
     static_assert(!std::is_const_v<typename Out::value_type>,
                   "Upsweep: own(x) as an output needs a variable that it can write");
-    return Contiguous<ValueOf<Out>>{out.data};
+    return Contiguous<ValueOf<Out>>{const_cast<ValueOf<Out>*>(out.data)};  // spares a second error
   } else {
     return sink_of(out);
   }
@@ -55,8 +56,8 @@ KOKKOS_FORCEINLINE_FUNCTION auto shape_of([[maybe_unused]] char const* function,
   TileShape<N, has<Valid, Options...>> shape{group.size() * N, group.rank() * N};
   if constexpr (has<Valid, Options...>) {
     int64_t const count = Impl::get<Valid>(options...).count;
-    Check const check(function, count);
-    if (count < shape.count) shape.count = static_cast<int>(count);
+    Check check(function, count);
+    if (count < shape.count) shape.count = check.passed() ? static_cast<int>(count) : 0;
   }
   return shape;
 }
@@ -67,7 +68,7 @@ template <bool Inclusive, class Group, int N, bool Partial, class Steps, class O
 KOKKOS_FORCEINLINE_FUNCTION Maybe<T> scan_tile(Group const& group,
                                                TileShape<N, Partial> const& shape,
                                                Steps const& steps, Op const& op,
-                                               [[maybe_unused]] Maybe<T> seed) {
+                                               [[maybe_unused]] Maybe<T> const& seed) {
   if (shape.empty()) return {};
   Slot<T> items[N];
   UPSWEEP_IMPL_UNROLL
@@ -83,13 +84,21 @@ KOKKOS_FORCEINLINE_FUNCTION Maybe<T> scan_tile(Group const& group,
   int const active = Partial ? (shape.count + N - 1) / N : group.size();
   Prefix<T> const folded = prefix<Partial>(group, sum, active, op);
   if constexpr (Steps::writes) {
-    append(op, seed, folded.before);
+    Maybe<T> start = seed;
+    Ceiling<T, Op> ceiling;
+    if constexpr (RealSum<Op, T>) {
+      start = {op(or_neutral(seed), or_neutral(folded.before)), true};
+      ceiling = {op(start.value, sum), op(or_neutral(seed), folded.through)};
+    } else {
+      append(op, start, folded.before);
+    }
+    BlockFold<T, Op> fold(start, ceiling);
     UPSWEEP_IMPL_UNROLL
     for (int k = 0; k < N; ++k) {
-      if (!shape.holds(k)) continue;
-      T const next = k == 0 ? combine(op, seed, items[0].value) : op(seed.value, items[k].value);
-      steps.emit(k, items[k].value, Inclusive ? next : seed.value);
-      seed.value = next;
+      if (!shape.holds(k)) break;
+      T const before = RealSum<Op, T> && k == 0 && group.rank() == 0 ? seed.value : fold.value();
+      fold.add(op, items[k].value);
+      steps.emit(k, items[k].value, Inclusive ? fold.value() : before);
     }
   }
   return {folded.total, true};

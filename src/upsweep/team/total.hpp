@@ -2,6 +2,7 @@
 
 // Getting a total or a count, which every member has, to where the caller wants it.
 
+#include <upsweep/core/error.hpp>
 #include <upsweep/core/sequences.hpp>
 
 namespace Upsweep::Impl::Collective {
@@ -29,7 +30,8 @@ KOKKOS_FORCEINLINE_FUNCTION void store_total([[maybe_unused]] Group const& group
     static_assert(Reachable<View, Exec>,
                   "Upsweep: the kernel cannot write this total: use a View in its memory");
     Total* const target = Impl::get<TotalKind>(options...).view.data();
-    if (target == nullptr) Kokkos::abort("Upsweep: the View in total(x) is not allocated");
+    if (!holds_or_abort(target != nullptr, "Upsweep: the View in total(x) is not allocated"))
+      return;
     group.barrier();  // a member may still be reading the previous total
     if (group.rank() == 0) group.once([&] { *target = static_cast<Total>(value); });
     group.barrier();

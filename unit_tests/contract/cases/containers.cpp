@@ -39,7 +39,10 @@ void try_grouping(Trial& t) {
 
   start_small(site, site.rows);
   t.call<Packed>(
-      [&] { Upsweep::group_by_key(where, keys.view(), num_rows, site.rows, Options{}...); },
+      [&] {
+        Upsweep::group_by_key(where, keys.view(), num_rows, site.rows, DropNegative{},
+                              Options{}...);
+      },
       still(site.rows));
   EXPECT_TRUE(lists_of(site.rows) == expected);
 
@@ -52,8 +55,9 @@ void try_grouping(Trial& t) {
   EXPECT_TRUE(holds(site.columns.offsets(), offsets));
   EXPECT_TRUE(holds(site.columns.content(), items));
 
-  t.call<Packed>(
-      [&] { Upsweep::histogram(where, keys.view(), num_rows, counts.view(), Options{}...); });
+  t.call<Packed>([&] {
+    Upsweep::histogram(where, keys.view(), num_rows, counts.view(), DropNegative{}, Options{}...);
+  });
   std::vector<int> lengths(num_rows);
   for (int key : items) ++lengths[key];
   EXPECT_TRUE(counts.has(lengths));

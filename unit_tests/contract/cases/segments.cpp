@@ -47,9 +47,9 @@ void try_segments(Trial& t) {
     if constexpr (Kind == By::offsets) {
       Upsweep::segmented_reduce(where, in.view(), sums.view(), by, op, start, Options{}...);
     } else {
-      EXPECT_EQ(
-          Upsweep::segmented_reduce(where, in.view(), sums.view(), by, op, start, Options{}...),
-          count);
+      EXPECT_EQ(Upsweep::segmented_reduce(where, in.view(), sums.view(), by, op, start,
+                                          Options{}..., Upsweep::what_fits),
+                count);
     }
   });
   EXPECT_TRUE(sums.has(expected.sums));
@@ -71,7 +71,9 @@ void try_parents(Trial& t) {
   Guarded<int, Packed> const given(t, offsets), sorted(t, parents);
   Guarded<int, Packed> const found_parents(t, t.room_for(t.n)), found_offsets(t, groups + 2);
   t.call<Packed>([&] {
-    EXPECT_EQ(Upsweep::offsets_to_parents(where, given.view(), found_parents.view()), t.n);
+    EXPECT_EQ(
+        Upsweep::offsets_to_parents(where, given.view(), found_parents.view(), Upsweep::what_fits),
+        t.n);
   });
   EXPECT_TRUE(found_parents.has(parents));
   t.call<Packed>(
@@ -125,23 +127,26 @@ void try_runs(Trial& t) {
   Guarded<int, Form> const in(t, keys), encoded(t, room), counted(t, room), reduced(t, room);
   Guarded<T, Form> const terms(t, values), sums(t, room);
   t.call<Form>([&] {
-    EXPECT_EQ(
-        Upsweep::run_length_encode(where, in.view(), encoded.view(), counted.view(), Options{}...),
-        count);
+    EXPECT_EQ(Upsweep::run_length_encode(where, in.view(), encoded.view(), counted.view(),
+                                         Options{}..., Upsweep::what_fits),
+              count);
   });
   EXPECT_TRUE(encoded.has(names));
   EXPECT_TRUE(counted.has(lengths));
   t.call<Form>([&] {
     EXPECT_EQ(Upsweep::reduce_by_key(where, in.view(), terms.view(), reduced.view(), sums.view(),
-                                     Fold::option(), starting_at<Form>(first), Options{}...),
+                                     Fold::option(), starting_at<Form>(first), Options{}...,
+                                     Upsweep::what_fits),
               count);
   });
   EXPECT_TRUE(reduced.has(names));
   EXPECT_TRUE(sums.has(serial_segments(values, offsets, Fold{}, first).sums));
   Guarded<int, Form> const apart(t, room);
   auto const& out = t.one_in(2) ? in : apart;
-  t.call<Form>(
-      [&] { EXPECT_EQ(Upsweep::unique(where, in.view(), out.view(), Options{}...), count); });
+  t.call<Form>([&] {
+    EXPECT_EQ(Upsweep::unique(where, in.view(), out.view(), Options{}..., Upsweep::what_fits),
+              count);
+  });
   EXPECT_TRUE(out.has(names));
 }
 

@@ -31,7 +31,8 @@ void try_select(Trial& t) {
     auto const& out = t.one_in(3) ? in : apart;
     t.call<Form>([&] {
       EXPECT_EQ(partitions ? Upsweep::partition(where, in.view(), out.view(), keeps, Options{}...)
-                           : Upsweep::select(where, in.view(), out.view(), keeps, Options{}...),
+                           : Upsweep::select(where, in.view(), out.view(), keeps,
+                                             Upsweep::what_fits, Options{}...),
                 count);
     });
     EXPECT_TRUE(out.has(kept)) << partitions;
@@ -53,11 +54,15 @@ void try_indices(Trial& t) {
 
   int64_t const room = t.room_for(count);
   Guarded<int, Packed> const indices(t, room), holes(t, room), movers(t, room);
-  t.call<Packed>(
-      [&] { EXPECT_EQ(Upsweep::select_indices(where, t.n, indices.view(), leaves), count); });
+  t.call<Packed>([&] {
+    EXPECT_EQ(Upsweep::select_indices(where, t.n, indices.view(), leaves, Upsweep::what_fits),
+              count);
+  });
   EXPECT_TRUE(indices.has(leavers));
   t.call<Packed>([&] {
-    EXPECT_EQ(Upsweep::backfill(where, t.n, holes.view(), movers.view(), leaves), count);
+    EXPECT_EQ(
+        Upsweep::backfill(where, t.n, holes.view(), movers.view(), leaves, Upsweep::what_fits),
+        count);
   });
   EXPECT_TRUE(holes.has(leavers));
   EXPECT_TRUE(movers.has(fillers));
@@ -82,14 +87,16 @@ void try_missing(Trial& t) {
       places(t, t.n + 1), before(t, room);
   t.call<Packed>([&] {
     EXPECT_EQ(Upsweep::compact_index(where, in.view(), of.view(), carry.view(), parents_out.view(),
-                                     places.view()),
+                                     places.view(), Upsweep::what_fits),
               count);
   });
   EXPECT_TRUE(carry.has(carried));
   EXPECT_TRUE(parents_out.has(kept_parents));
   EXPECT_TRUE(places.has(positions));
-  t.call<Packed>(
-      [&] { EXPECT_EQ(Upsweep::count_missing_before(where, in.view(), before.view()), count); });
+  t.call<Packed>([&] {
+    EXPECT_EQ(Upsweep::count_missing_before(where, in.view(), before.view(), Upsweep::what_fits),
+              count);
+  });
   EXPECT_TRUE(before.has(missing));
 }
 

@@ -1,12 +1,12 @@
 # Builds TARGET in BUILD, which must fail. In each of FILES, the statement after a comment
-# "// error: TEXT" must trip a static_assert whose message starts with "Upsweep: TEXT".
+# "// error: TEXT" must give one error: a static_assert that starts with "Upsweep: TEXT".
 cmake_minimum_required(VERSION 3.22)
 execute_process(COMMAND ${CMAKE_COMMAND} -E env LC_ALL=C ${CMAKE_COMMAND} --build ${BUILD} --target
                         ${TARGET} OUTPUT_VARIABLE log ERROR_VARIABLE log)
 
 # GCC names the line that started an instantiation before the errors in it.
-string(REGEX MATCHALL "misuse/[a-z]+\\.cpp:[0-9]+|static assertion failed: Upsweep: [^\n;]*" events
-             "${log}")
+string(REGEX REPLACE "[][;]" "" log "${log}")
+string(REGEX MATCHALL "misuse/[a-z]+\\.cpp:[0-9]+| error: [^\n]*" events "${log}")
 if(NOT events)
   message(FATAL_ERROR "No static_assert failed:\n${log}")
 endif()
@@ -27,8 +27,8 @@ foreach(file IN LISTS FILES)
   foreach(line IN LISTS lines)
     math(EXPR number "${number} + 1")
     if(expected AND line MATCHES "// error: |^}")
-      string(FIND "${errors}" "Upsweep: ${expected}" at)
-      if(at EQUAL -1)
+      string(FIND "${errors}" " error: static assertion failed: Upsweep: ${expected}" at)
+      if(NOT at EQUAL 0 OR errors MATCHES "\n.")
         message(SEND_ERROR "${file}:${start}: expected '${expected}', but got:\n${errors}")
       endif()
       set(expected "")

@@ -17,10 +17,18 @@ void of_containers(OneToMany<int>& rows, SparseMap<int, int>& map, InsertBuffer<
   rows.fill(0, 1.5);
   // error: build_rows needs an f
   build_rows(exec, 1, TakesNothing{}, rows);
+  // error: the number of rows must be an integer
+  build_rows(exec, TakesAnything{}, 1, rows);
+  // error: the result, which is the last argument
+  build_rows(exec, 1, rows, TakesAnything{});
+  // error: the input of transpose must be
+  transpose(exec, ints, 1, rows);
+  // error: the keys must be integers
+  group_by_key(exec, view<double*>(), 1, rows);
+  // error: the indices must be integers
+  gather(exec, ints, rows, ints);
   // error: the execution space cannot reach this container
   group_by_key(exec, ints, 1, any<OneToMany<int, FarSpace>>());
-  // error: the execution space cannot reach this container
-  any<SparseMap<int, double, FarSpace>>().reserve(exec, 1);
   // error: keys and values must be trivially copyable
   SparseMap<int, Owning> const owning;
   // error: a SparseMap's third parameter

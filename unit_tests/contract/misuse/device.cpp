@@ -18,7 +18,7 @@ void across_a_device() {
   // error: a Workspace is built from
   Workspace<Kokkos::HostSpace> const workspace;
   // error: an input must be a rank-1 View
-  inclusive_scan(exec, matrix, ints);
+  select(exec, matrix, ints, TakesAnything{});
   // error: an output must be a rank-1 View
   inclusive_scan(exec, ints, view<int const*>());
   // error: the execution space cannot read
@@ -63,11 +63,17 @@ void across_a_device() {
   reduce(exec, view<Blob<4>*>(), Prod{});
   // error: Min and Max have no identity
   reduce(exec, view<Ordered*>(), Min{});
-  // error: offsets, parents, counts and indices must be integers
+  // error: the offsets must be integers
+  inclusive_scan(exec, ints, ints, by_offsets(floats));
+  // error: the parents must be integers
+  segmented_reduce(exec, ints, ints, by_parents(floats, 1));
+  // error: the counts must be integers
   expand(exec, floats, TakesAnything{});
   // error: this output marks what is missing
   backfill(exec, 1, ints, view<unsigned*>(), TakesAnything{});
-  // error: items must be trivially copyable, and take 1 KiB
+  // error: the input's items must be trivially copyable
+  gather(exec, view<Owning*>(), ints, view<Owning*>());
+  // error: the input's items may take 1 KiB
   partition(exec, view<Blob<1026>*>(), view<Blob<1026>*>(), TakesAnything{});
   // error: this call needs a predicate(value)
   select(exec, ints, ints, TakesNothing{});
@@ -113,7 +119,7 @@ void across_a_device() {
   sort(exec, view<Ordered*>(), bits(0, 1));
   // error: the inputs of a merge need one type
   merge(exec, ints, floats, floats);
-  // error: rows move from a rank-2 View
+  // error: rows move from a View to a non-const one
   gather(exec, matrix, ints, view<int const**>());
 }
 

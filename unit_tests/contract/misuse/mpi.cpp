@@ -17,15 +17,19 @@ void across_ranks(Ranks<Exec> const& ranks, MigrationPlan<Exec::memory_space> co
   // error: total(x) and rank_offset(x) need an integer
   select(ranks, ints, ints, TakesAnything{}, rank_offset(any<short>()));
   // error: this call moves items between ranks
-  plan_migration(exec, ints);
+  migrate(any<Workspace<Exec>>(), plan, ints, ints);
+  // error: the destinations must be integers
+  plan_migration(ranks, floats);
+  // error: the indices of the items to send go in of_items
+  plan_migration(ranks, ints, ints);
   // error: weights must be numbers
   plan_rebalance(ranks, view<Ordered*>());
   // error: a MigrationPlan takes the memory space
   (void)sizeof(MigrationPlan<Exec>);
-  // error: the plan must have the memory space
+  // error: the plan, which is the second argument
   migrate(ranks, any<MigrationPlan<FarSpace>>(), ints, ints);
-  // error: rows of trivially copyable items migrate
-  migrate(ranks, plan, matrix, view<int const**>());
+  // error: rows move from a View to a non-const one
+  migrate(ranks, plan, matrix, ints);
 }
 
 }  // namespace Misuse

@@ -138,9 +138,11 @@ requires GivesReals<decltype(Job::in)> && takes_reals<decltype(Job::out)>
 void scan_kernel(CudaBackend, Context<Kokkos::Cuda>& context, Job const& job) {
   using T = ValueOf<Job>;
   int64_t const tiles = ceil_div(job.n, Tile<ResultOf<T>>::size);
+  Board<T> const board(context, tiles);
+  if (context.is_dry()) return;
   launch(Job::writes ? "Upsweep::cuda::reproducible scan" : "Upsweep::cuda::reproducible reduce",
          context.exec(), scan_binned_tiles<Job, decltype(reals_of(job.in))>, tiles, job,
-         reals_of(job.in), Board<T>(context, tiles));
+         reals_of(job.in), board);
 }
 
 }  // namespace Upsweep::Impl

@@ -54,14 +54,20 @@ class Board {
   }
 
   /// Posts the tile's aggregate, and the nodes that it completes. Called by a whole warp.
-  template <class Op>
+  template <bool Nested, class Op>
   __device__ void post(Ticket ticket, T aggregate, Op const& op) const {
     if (is_last(ticket)) return;
 #pragma unroll 1
     for (int level = 0;; ++level) {
       if (lane_index() == 0) write(ticket, level, ancestor(ticket, level), aggregate);
       if (ancestor(ticket, level) % warp_size != warp_size - 1) return;
-      aggregate = op(siblings(ticket, level, op), aggregate);
+      if constexpr (Nested) {
+        nest_siblings(ticket, level, op,
+                      [&](int, T const& sum) { aggregate = op(sum, aggregate); });
+        aggregate = shuffle_from(aggregate, warp_size - 1);
+      } else {
+        aggregate = op(siblings(ticket, level, op), aggregate);
+      }
     }
   }
 
@@ -73,11 +79,27 @@ class Board {
   /// Called by a whole warp.
   template <class Op>
   __device__ T siblings(Ticket ticket, int level, Op const& op) const {
-    unsigned const node = ancestor(ticket, level);
-    int const count = int(node % warp_size);
-    T value = blank<T>();
-    if (lane_index() < count) value = await(ticket, level, node - count + lane_index());
-    return shuffle_from(warp_scan(value, op, count), count - 1);
+    int const count = place_among_siblings(ticket, level);
+    return shuffle_from(warp_scan(await_siblings(ticket, level, blank<T>()), op, count), count - 1);
+  }
+
+  /// The same for a `RealSum`, whose siblings must nest. They fall into an aligned group for each
+  /// bit of their count. The lane with that count as its index gets `take(bit, sum of the group)`,
+  /// from the lowest bit up, and a neutral sum for a bit that is not set.
+  template <class Op, class Take>
+  __device__ void nest_siblings(Ticket ticket, int level, Op const& op, Take const& take) const {
+    T sum = await_siblings(ticket, level, neutral<T>());
+#pragma unroll
+    for (int bit = 0; bit < board_level_bits; ++bit) {
+      T const other = shuffle_from(sum, lane_index() ^ 1 << bit);
+      bool const is_upper = (lane_index() >> bit & 1) != 0;
+      take(bit, is_upper ? other : neutral<T>());
+      sum = is_upper ? op(other, sum) : op(sum, other);
+    }
+  }
+
+  __device__ static int place_among_siblings(Ticket ticket, int level) {
+    return int(ancestor(ticket, level) % warp_size);
   }
 
   /// For the kernel after the one that posted: the fold of all tiles before `tile > 0`. Called by a
@@ -96,6 +118,13 @@ class Board {
  private:
   __device__ static unsigned ancestor(Ticket ticket, int level) {
     return ticket.tile >> (level * board_level_bits);
+  }
+
+  /// The lane's left sibling of the tile's ancestor; `none` in the other lanes.
+  __device__ T await_siblings(Ticket ticket, int level, T const& none) const {
+    int const count = place_among_siblings(ticket, level);
+    if (lane_index() >= count) return none;
+    return await(ticket, level, ancestor(ticket, level) - count + lane_index());
   }
 
   // Each level starts on a multiple of 32, so that siblings share cache lines. All above the leaves

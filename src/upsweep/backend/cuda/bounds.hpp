@@ -42,7 +42,7 @@ __global__ void __launch_bounds__(CudaTuning::threads)
   // A byte for each item: marking bits would take atomics.
   __shared__ Tile<unsigned char, Values::items> marks;
   marks.template for_own_items<true>(Values::size, [](int, unsigned char& mark) { mark = 0; });
-  GridScan<Segmented<T, int>> grid(board);
+  SegmentScan<Job> grid(board);
   Cut const from = tiling.cuts[grid.tile()];
   Cut const to = tiling.cuts[grid.tile() + 1];
   int const count = int(to.item - from.item);
@@ -71,10 +71,9 @@ __global__ void __launch_bounds__(CudaTuning::threads)
 
   // A tile without items posts a head, so that its value is never an operand.
   bool const wanted = Job::writes || segments > 0;
-  T const carry =
-      segmented_prefix(grid, job, fold_last_segment(job, values, count, heads),
-                       heads != 0 || count == 0, 0, max(Values::active_threads(count), 1), wanted)
-          .value;
+  auto const carry =
+      segment_carry(grid, job, fold_last_segment(job, values, count, heads),
+                    heads != 0 || count == 0, max(Values::active_threads(count), 1), wanted);
   if (!wanted) return;
   if constexpr (Job::reduces) {
     scan_own_items(job, values, count, heads, carry,
@@ -87,7 +86,7 @@ __global__ void __launch_bounds__(CudaTuning::threads)
         });
     if (Job::writes && !job.inclusive) {
       __syncthreads();
-      T before = carry;
+      T before = carry.value;
       values.template for_own_items<true>(count, [&](int k, T& item) {
         T const sum = item;
         item = heads >> k & 1 ? job.seed.value : before;
@@ -107,13 +106,14 @@ void segmented_kernel(CudaBackend, Context<Kokkos::Cuda>& context, Job const& jo
   FindCuts find(bounds, job.n, BoundedTile<T>::size);
   Scratch<Cut, Kokkos::Cuda> const cuts(context, find.size());
   find.cuts = cuts.data();
-  for_each_index("Upsweep::cuda::find tiles", context.exec(), find.size(), find);
-
   int64_t const tiles = find.size() - 1;
+  Board<Segmented<T, int>> const board(context, tiles);
+  if (context.is_dry()) return;
+  for_each_index("Upsweep::cuda::find tiles", context.exec(), find.size(), find);
   int64_t const bytes = job.n * array_bytes<decltype(job.in)> + bounds.count * array_bytes<Offsets>;
   Tiling const tiling{cuts.data(), tiles, CudaTuning::prefetch_distance / (bytes / tiles + 1)};
   launch("Upsweep::cuda::scan segments", context.exec(), scan_bounded<Job, Offsets>, tiles, job,
-         bounds, tiling, Board<Segmented<T, int>>(context, tiles));
+         bounds, tiling, board);
 }
 
 }  // namespace Upsweep::Impl

@@ -47,7 +47,9 @@ __global__ void __launch_bounds__(CudaTuning::threads)
   int const inner = int(pass.columns.inner);
   auto const in = line_of(job.in, line % inner, line / inner);
   auto const out = line_of(job.out, line % inner, line / inner);
-  Maybe<T> carry = pass.carry_into(chunk, line);
+  using Op = decltype(Job::op);
+  BlockFold<T, Op> carry(pass.carry_into(chunk, line), pass.ceiling_of(chunk, line));
+  bool is_carried = pass.carry_into(chunk, line).present;
 
   // Lanes without a line repeat the first, and write nothing.
   auto const step = [&](int64_t first, int rows) {
@@ -65,20 +67,28 @@ __global__ void __launch_bounds__(CudaTuning::threads)
     for (int b = 1; b < batch; ++b) {
       if (b < own_rows) held[b] = sum = job.op(sum, own[b * width]);
     }
+    [[maybe_unused]] T const own_sum = sum;
+    // Sklansky's scan down the lanes of a line, whose sums nest as a `RealSum` needs.
     for (int distance = width; distance < warp_size; distance *= 2) {
-      T const above = shuffle_up(sum, distance);
-      if (own_rows > 0 && lane_index() >= distance) sum = job.op(above, sum);
+      T const above = shuffle_from(sum, lower_half_end(distance) - (width - 1) + x);
+      if (own_rows > 0 && (lane_index() & distance) != 0) sum = job.op(above, sum);
     }
+
     if (pass.writes()) {
-      Maybe<T> before = carry;
-      if (T const above = shuffle_up(sum, width); y > 0 && own_rows > 0) {
-        append(job.op, before, above);
+      auto through = carry;
+      if (own_rows > 0) through.add(job.op, sum);
+      Maybe<T> before{carry.value(), is_carried};
+      if (T const above = shuffle_up(through.value(), width); y > 0 && own_rows > 0) {
+        before = {above, true};
       }
+      Ceiling<T, Op> ceiling;
+      if constexpr (RealSum<Op, T>) ceiling = {combine(job.op, before, own_sum), through.value()};
 #pragma unroll
       for (int b = 0; b < batch; ++b) {
         T const upto = job.inclusive ? T(held[b]) : T(held[b > 0 ? b - 1 : 0]);
         if (b < own_rows) {
-          own[b * width] = b > 0 || job.inclusive ? combine(job.op, before, upto) : before.value;
+          own[b * width] =
+              b > 0 || job.inclusive ? T(ceiling(combine(job.op, before, upto))) : before.value;
         }
       }
       __syncwarp();
@@ -87,14 +97,15 @@ __global__ void __launch_bounds__(CudaTuning::threads)
         if (has_line && b * height + y < rows) out(first + y + b * height, striped[b * warp_size]);
       }
     }
-    append(job.op, carry, shuffle_from(sum, (rows - 1) / batch * width + x));
+    carry.add(job.op, shuffle_from(sum, (rows - 1) / batch * width + x));
+    is_carried = true;
     __syncwarp();
   };
   int64_t const end = pass.end_of(chunk);
   for (int64_t first = chunk * pass.rows; first < end; first += batch * height) {
     step(first, int(min(end - first, int64_t(batch * height))));
   }
-  if (y == 0 && has_line) pass.finish(chunk, line, carry.value);
+  if (y == 0 && has_line) pass.finish(chunk, line, carry.value());
 }
 
 template <class Job>

@@ -28,6 +28,7 @@ void run_cub(char const* label, Context<Kokkos::Cuda>& context, CubCall const& c
   std::size_t bytes = 0;
   check_cuda(call(nullptr, bytes, stream), label);
   Scratch<std::byte, Kokkos::Cuda> const scratch(context, bytes + 1);  // null would mean "ask"
+  if (context.is_dry()) return;
   run_labelled(label, context.exec(), [&] { return call(scratch.data(), bytes, stream); });
 }
 

@@ -156,6 +156,7 @@ void expand_kernel(CudaBackend, Context<Kokkos::Cuda>& context, Job const& job) 
       block_warps;
   int64_t const warps = blocks * block_warps;
   Scratch<Share, Kokkos::Cuda> const shares(context, warps);
+  if (context.is_dry()) return;
   for_each_index("Upsweep::cuda::share results", context.exec(), warps,
                  FindShares<Job>{job, warps, shares.data()});
   launch("Upsweep::cuda::expand", context.exec(), expand_groups<Job>, blocks, job, shares.data());

@@ -54,24 +54,79 @@ __device__ Segmented<T, Count> segmented_prefix(GridScan<Segmented<T, Count>>& g
   return before;
 }
 
-/// Replaces each of the thread's items by `result(head, fold before it, fold up to it)`, and
-/// returns the last fold.
-template <class Job, class Values, class T, class Result>
-__device__ T scan_own_items(Job const& job, Values& values, int count, unsigned heads, T sum,
-                            Result const& result) {
-  values.template for_own_items<true>(count, [&](int k, T& item) {
-    bool const head = heads >> k & 1;
-    T const next = job.advance(head, sum, item);
-    item = result(head, sum, next);
-    sum = next;
-  });
-  return sum;
+/// Whether a job's kernel must keep its sums from stepping down.
+template <class Job>
+concept WritesRealSums = Job::writes && RealSum<decltype(Job::op), ValueOf<Job>>;
+
+template <class Job, class Count = int>
+using SegmentScan = GridScan<Segmented<ValueOf<Job>, Count>, WritesRealSums<Job>>;
+
+/// The fold before a thread's items, and the ceiling of their results.
+template <class Job>
+struct SegmentCarry {
+  ValueOf<Job> value;
+  Ceiling<ValueOf<Job>, decltype(Job::op)> ceiling = {};
+};
+
+/// As `segmented_prefix`, for a kernel that goes on to scan the thread's items.
+template <class Job, class T>
+__device__ SegmentCarry<Job> segment_carry(SegmentScan<Job>& grid, Job const& job, T const& sum,
+                                           bool has_head, int active, bool wanted = true) {
+  if constexpr (WritesRealSums<Job>) {
+    int const lane = lane_index();
+    unsigned const votes = __ballot_sync(whole_warp, has_head);
+    int const reach = __clz(votes << (warp_size - 1 - lane));
+    T scanned = sum;
+#pragma unroll
+    for (int distance = 1; distance < warp_size; distance *= 2) {
+      int const source = lower_half_end(distance);
+      T const earlier = shuffle_from(scanned, distance - 1, whole_warp, 2 * distance);
+      if (source < lane && lane - source <= reach) scanned = job.op(earlier, scanned);
+    }
+    T const earlier = shuffle_up(scanned, 1);
+    Segmented<T, int> through{scanned, reach <= lane};
+    Segmented<T, int> before{lane > 0 ? earlier : neutral<T>(), (votes & ((1U << lane) - 1)) != 0};
+    grid.nest(before, through, active, segmented_op(job));
+    return {before.value, {has_head ? sum : job.op(before.value, sum), through.value}};
+  } else {
+    return {segmented_prefix(grid, job, sum, has_head, 0, active, wanted).value};
+  }
+}
+
+/// Replaces each of the thread's items by `result(head, fold before it, fold up to it)`.
+template <class Job, class Values, class Result>
+__device__ void scan_own_items(Job const& job, Values& values, int count, unsigned heads,
+                               SegmentCarry<Job> const& carry, Result const& result) {
+  using T = ValueOf<Job>;
+  T sum = carry.value;
+  if constexpr (WritesRealSums<Job>) {
+    // As in a `BlockFold`, but a head drops the start.
+    T start = carry.value;
+    T own = neutral<T>();
+    T const seed = or_neutral(job.seed);
+    values.template for_own_items<true>(count, [&](int k, T& item) {
+      bool const head = heads >> k & 1;
+      if (head) start = neutral<T>();
+      own = job.op(head ? seed : own, item);
+      T const next = carry.ceiling(job.op(start, own));
+      item = result(head, sum, next);
+      sum = next;
+    });
+  } else {
+    values.template for_own_items<true>(count, [&](int k, T& item) {
+      bool const head = heads >> k & 1;
+      T const next = job.advance(head, sum, item);
+      item = result(head, sum, next);
+      sum = next;
+    });
+  }
 }
 
 /// Replaces each of the thread's items by what `job.out` gets.
-template <class Job, class Values, class T>
+template <class Job, class Values>
 __device__ void scan_for_output(Job const& job, Values& values, int count, unsigned heads,
-                                T const& carry) {
+                                SegmentCarry<Job> const& carry) {
+  using T = ValueOf<Job>;
   scan_own_items(job, values, count, heads, carry, [&](bool head, T const& before, T const& sum) {
     return job.inclusive ? sum : head ? job.seed.value : before;
   });

@@ -10,7 +10,7 @@ struct CudaBackend {};
 inline void check_cuda(cudaError_t status, char const* what) {
   if (status == cudaSuccess) return;
   (void)cudaGetLastError();  // or the next Kokkos call would abort on it
-  fail("cuda", what, " failed: ", cudaGetErrorString(status));
+  fail(current_call(), what, " failed: ", cudaGetErrorString(status));
 }
 
 /// The stream of an instance, with its GPU made current, as Kokkos does before its own calls.
@@ -35,7 +35,7 @@ void run_labelled(char const* label, Kokkos::Cuda const& exec, Queue const& queu
 template <class... Parameters>
 void launch(char const* label, Kokkos::Cuda const& exec, void (*kernel)(Parameters...),
             int64_t blocks, std::type_identity_t<Parameters> const&... arguments) {
-  if (blocks > INT32_MAX) fail("cuda", label, " needs too many blocks: ", blocks);
+  if (blocks > INT32_MAX) fail(current_call(), label, " needs too many blocks: ", blocks);
   void* pointers[] = {const_cast<void*>(static_cast<void const*>(&arguments))...};
   run_labelled(label, exec, [&] {
     return cudaLaunchKernel(reinterpret_cast<void const*>(kernel), static_cast<unsigned>(blocks),

@@ -104,6 +104,7 @@ void merge_kernel(CudaBackend, Context<Kokkos::Cuda>& context, Job const& job) {
   constexpr int64_t tile_items = merge_items<ValueOf<Job>> * CudaTuning::threads;
   int64_t const tiles = ceil_div(job.size(), tile_items);
   Scratch<int64_t, Kokkos::Cuda> const splits(context, tiles + 1);
+  if (context.is_dry()) return;
   for_each_index("Upsweep::cuda::split merge", context.exec(), tiles + 1,
                  SplitTiles<Job>{job, tile_items, splits.data()});
   launch("Upsweep::cuda::merge", context.exec(), merge_tiles<Job>, tiles, job, splits.data());

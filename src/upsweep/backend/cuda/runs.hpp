@@ -70,7 +70,7 @@ __global__ void __launch_bounds__(CudaTuning::threads,
   using Keys = Tile<Key, Values::items>;
   __shared__ Values values;
   __shared__ Keys keys;
-  GridScan<RunFold<Job>> grid(board);
+  GridScan<RunFold<Job>, WritesRealSums<Job>> grid(board);
   int64_t const first = grid.tile() * Values::size;
   int const count = int(min(job.n - first, int64_t(Values::size)));
   int const active = Values::active_threads(count);
@@ -94,8 +94,7 @@ __global__ void __launch_bounds__(CudaTuning::threads,
 
   T const sum = fold_last_segment<Job::reduces>(job, values, count, heads);
   if constexpr (Job::writes) {
-    auto const before = segmented_prefix(grid, job, sum, heads != 0, 0, active);
-    scan_for_output(job, values, count, heads, before.value);
+    scan_for_output(job, values, count, heads, segment_carry(grid, job, sum, heads != 0, active));
     values.store(job.out, first, count);
   } else {
     write_runs(grid, job, runs, stash, values, keys, heads, sum, active);
@@ -112,6 +111,7 @@ void segmented_kernel(CudaBackend, Context<Kokkos::Cuda>& context, Job const& jo
   Scratch<typename Spare::Slot, Kokkos::Cuda> const slots(context, has_stash ? tiles : 0);
   Spare const stash{has_stash ? slots.data() : nullptr};
   Board<RunFold<Job>> const board(context, tiles);
+  if (context.is_dry()) return;
   launch("Upsweep::cuda::scan runs", context.exec(), scan_runs<Job, Segments>, tiles, job, runs,
          board, stash);
   if constexpr (Job::reduces) {

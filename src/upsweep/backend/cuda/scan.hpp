@@ -29,25 +29,47 @@ template <class Job, class T = typename Job::value_type>
 __global__ void __launch_bounds__(CudaTuning::threads)
     scan_tiles(Job const job, Board<T> const board) {
   __shared__ Tile<T> tile;
-  GridScan<T> grid(board);
+  using Op = decltype(Job::op);
+  GridScan<T, RealSum<Op, T>> grid(board);
   auto const [first, count, active] = load_tile<Job::writes>(tile, grid.tile(), job.in, job.n);
 
   T sum = blank<T>();
   tile.template for_own_items<false>(
       count, [&](int k, T const& item) { sum = k == 0 ? item : job.op(sum, item); });
 
-  Maybe<T> carry = grid.prefix(sum, active, job.op, job.seed, Job::writes || grid.in_last_tile());
-  if constexpr (Job::writes) {
-    tile.template for_own_items<true>(count, [&](int k, T& item) {
-      T const next = k == 0 ? combine(job.op, carry, item) : job.op(carry.value, item);
-      item = job.inclusive ? next : carry.value;
-      carry.value = next;
-    });
-    tile.store(job.out, first, count);
+  bool const wanted = Job::writes || grid.in_last_tile();
+  bool const holds_total = grid.in_last_tile() && int(threadIdx.x) == active - 1;
+  if constexpr (RealSum<Op, T>) {
+    T through = nested_warp_scan(sum, job.op, active - warp_index() * warp_size);
+    T before = shuffle_up(through, 1);
+    if (lane_index() == 0) before = neutral<T>();
+    grid.nest(before, through, active, job.op, wanted);
+    through = job.ceiling(combine(job.op, job.seed, through));
+    if constexpr (Job::writes) {
+      bool const leads = grid.tile() == 0 && threadIdx.x == 0;
+      Maybe<T> const start =
+          leads ? job.seed : Maybe<T>{job.ceiling(combine(job.op, job.seed, before)), true};
+      BlockFold<T, Op> fold(start, {combine(job.op, start, sum), through});
+      tile.template for_own_items<true>(count, [&](int, T& item) {
+        T const earlier = fold.value();
+        fold.add(job.op, item);
+        item = job.inclusive ? fold.value() : earlier;
+      });
+      through = fold.value();
+    }
+    if (holds_total) job.total(through);
+  } else {
+    Maybe<T> carry = grid.prefix(sum, active, job.op, job.seed, wanted);
+    if constexpr (Job::writes) {
+      tile.template for_own_items<true>(count, [&](int k, T& item) {
+        T const next = k == 0 ? combine(job.op, carry, item) : job.op(carry.value, item);
+        item = job.inclusive ? next : carry.value;
+        carry.value = next;
+      });
+    }
+    if (holds_total) job.total(Job::writes ? carry.value : combine(job.op, carry, sum));
   }
-  if (grid.in_last_tile() && int(threadIdx.x) == active - 1) {
-    job.total(Job::writes ? carry.value : combine(job.op, carry, sum));
-  }
+  if constexpr (Job::writes) tile.store(job.out, first, count);
 }
 
 /// One block, and no tile: what counts here is the chain of waits. The operator must commute.
@@ -81,14 +103,16 @@ __global__ void __launch_bounds__(CudaTuning::threads) reduce_few(Job const job)
 template <class Job>
 void scan_kernel(CudaBackend, Context<Kokkos::Cuda>& context, Job const& job) {
   using T = typename Job::value_type;
+  int64_t const tiles = ceil_div(job.n, Tile<T>::size);
+  Board<T> const board(context, tiles);
+  if (context.is_dry()) return;
   if constexpr (!Job::writes && Commutes<decltype(job.op), T>) {
-    if (job.n <= CudaTuning::few_items) {
+    if (job.n <= CudaTuning::few_items && !(RealSum<decltype(job.op), T> && job.is_continued)) {
       return launch("Upsweep::cuda::reduce", context.exec(), reduce_few<Job>, 1, job);
     }
   }
-  int64_t const tiles = ceil_div(job.n, Tile<T>::size);
   launch(Job::writes ? "Upsweep::cuda::scan" : "Upsweep::cuda::reduce", context.exec(),
-         scan_tiles<Job>, tiles, job, Board<T>(context, tiles));
+         scan_tiles<Job>, tiles, job, board);
 }
 
 }  // namespace Upsweep::Impl

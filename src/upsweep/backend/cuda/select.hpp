@@ -56,9 +56,10 @@ __global__ void __launch_bounds__(CudaTuning::threads)
 
   // Calls `visit(j, kept, rank in the warp)` on each of the lane's places.
   constexpr bool gathers = !Job::drops && !Job::locates;
+  constexpr int unrolled = gathers ? Items::items : 4;
   auto const rank_items = [&](auto const& visit) {
     int placed = 0;
-#pragma unroll(gathers ? Items::items : 4)
+#pragma unroll unrolled
     for (int round = 0; round < Items::items; ++round) {
       bool const kept = verdicts >> round & 1;
       unsigned const votes = __ballot_sync(whole_warp, kept);
@@ -94,8 +95,9 @@ __global__ void __launch_bounds__(CudaTuning::threads)
 template <class Job>
 void select_kernel(CudaBackend, Context<Kokkos::Cuda>& context, Job const& job) {
   int64_t const tiles = ceil_div(job.n, SelectTile<ValueOf<Job>>::size);
-  launch("Upsweep::cuda::select", context.exec(), select_tiles<Job>, tiles, job,
-         Board<int64_t>(context, tiles));
+  Board<int64_t> const board(context, tiles);
+  if (context.is_dry()) return;
+  launch("Upsweep::cuda::select", context.exec(), select_tiles<Job>, tiles, job, board);
 }
 
 }  // namespace Upsweep::Impl

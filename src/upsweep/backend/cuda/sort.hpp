@@ -61,7 +61,7 @@ struct OpaqueOrder {
   Order order;
 
   __device__ bool operator()(OpaqueOf<Key> const& a, OpaqueOf<Key> const& b) const {
-    return order(__builtin_bit_cast(Key, a), __builtin_bit_cast(Key, b));
+    return order(from_bytes<Key>(a), from_bytes<Key>(b));
   }
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <upsweep/core/operators.hpp>
+#include <upsweep/core/steady_sum.hpp>
 #include <upsweep/team/shuffle.hpp>
 
 namespace Upsweep::Impl {
@@ -16,6 +16,22 @@ __device__ T warp_scan(T value, Op const& op, int lanes) {
   for (int distance = 1; distance < MostLanes; distance *= 2) {
     T const earlier = shuffle_up(value, distance);
     if (lane_index() >= distance && lane_index() < lanes) value = op(earlier, value);
+  }
+  return value;
+}
+
+/// The last lane of the lower half of this lane's group of `2 * distance`. Where the upper half
+/// folds in that lane at each step (Sklansky's scan), sums nest as a `RealSum` needs.
+__device__ inline int lower_half_end(int distance) {
+  return (lane_index() & ~(2 * distance - 1)) + distance - 1;
+}
+
+template <class T, class Op>
+__device__ T nested_warp_scan(T value, Op const& op, int lanes) {
+#pragma unroll
+  for (int distance = 1; distance < warp_size; distance *= 2) {
+    T const earlier = shuffle_from(value, distance - 1, whole_warp, 2 * distance);
+    if ((lane_index() & distance) != 0 && lane_index() < lanes) value = op(earlier, value);
   }
   return value;
 }

@@ -4,6 +4,7 @@
 // `Digits` wherever the window holds still, and with `Binned` itself elsewhere.
 
 #include <limits>
+#include <upsweep/backend/host/cap.hpp>
 #include <upsweep/backend/host/prefetch.hpp>
 #include <upsweep/backend/host/vector.hpp>
 #include <upsweep/backend/jobs/digits.hpp>
@@ -151,9 +152,9 @@ class DigitBlock {
   int count_ = 0;
 };
 
-template <class In, class Op>
+template <bool Watches = false, class In, class Op>
 requires InDigitBlocks<In>
-auto fold_run(In const& in, int64_t first, int64_t count, Op const& op) {
+auto fold_run(In const& in, int64_t first, int64_t count, Op const& op, bool* /*rises*/ = nullptr) {
   using T = ValueOf<In>;
   using Block = DigitBlock<ResultOf<T>>;
   Block block;
@@ -175,7 +176,7 @@ template <class In, class Out, class Op, class T>
 requires InDigitBlocks<In> && takes_reals<Out> T scan_run(In const in, Out const out, Op const op,
                                                           int64_t first, int64_t count,
                                                           Maybe<T> carry, bool inclusive,
-                                                          int64_t ahead) {
+                                                          int64_t ahead, Cap<T, Op> = {}) {
   using Block = DigitBlock<ResultOf<T>>;
   Block block;
   // Streamed vectors must stay aligned.

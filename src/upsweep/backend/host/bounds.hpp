@@ -38,43 +38,47 @@ class BoundsWorker {
 
   Fold sum() {
     int64_t const first = items_.first();
-    return {
-        fold_open_segment(items_.job(), first + Kokkos::max(open_, 0), first + count_, open_ >= 0),
-        open_ >= 0};
+    return {fold_open_segment(items_.job(), first + Kokkos::max(open_, 0), first + count_,
+                              open_ >= 0, rises_),
+            open_ >= 0};
   }
 
-  void finish(Maybe<Fold> const& prefix, int64_t next) {
+  void finish(TileFolds<Fold> const& folds, int64_t next) {
     if (!Job::writes && from_.segment == to_.segment) return;
     bool const at_head = bounds_(from_.segment) == from_.item;
-    T const carry = at_head ? job_.seed.value : prefix.value.value;
+    T const carry = at_head ? job_.seed.value : folds.before.value.value;
     if constexpr (ByDifferences<Job>) {
       subtract(carry);
     } else {
-      scan(carry, next == no_tile ? 0 : cuts_[next].item - from_.item);
+      scan(carry, next == no_tile ? 0 : cuts_[next].item - from_.item,
+           Open(open_, folds.through, rises_));
     }
   }
 
  private:
-  void scan(T const& carry, int64_t ahead) {
+  using Open = OpenCap<T, decltype(Job::op)>;
+
+  void scan(T const& carry, int64_t ahead, Open const& open) {
     marks_.clear(0, count_);
     mark_heads(bounds_, from_.segment, to_.segment, from_.item, marks_.data());
     marks_.data()[count_] = 0;
     if constexpr (!Job::reduces) {
-      write_marked_tile(items_.job(), items_.first(), count_, marks_, carry, ahead);
+      write_marked_tile(items_.job(), items_.first(), count_, marks_, carry, ahead, open);
     } else {
-      reduce(carry, ahead);
+      reduce(carry, ahead, open);
     }
     items_.store(count_);
   }
 
-  void reduce(T const& carry, int64_t ahead) {
+  void reduce(T const& carry, int64_t ahead, Open const& open) {
     int64_t segment = from_.segment;
     TakeFold<T> take{job_.seed.value};
     auto const visit = [&](int begin, int size, T* folds) {
       segment = report(segment, begin, size, take, folds);
     };
     int const needed = Job::writes ? count_ : Kokkos::min(open_ + 1, count_);
-    T last = scan_marked_tile(items_.job(), items_.first(), needed, marks_, carry, ahead, visit);
+    T last =
+        scan_marked_tile(items_.job(), items_.first(), needed, marks_, carry, ahead, open, visit);
     visit(count_, 1, &last);
   }
 
@@ -130,6 +134,7 @@ class BoundsWorker {
   Cut to_{};
   int count_ = 0;
   int open_ = 0;  // where the last segment starts in the tile, or -1
+  bool rises_ = false;
   Marks<tile_items> marks_;
   Staged<Job, tile_items> items_;
 };
@@ -141,7 +146,7 @@ void segmented_kernel(HostBackend, Context<Exec>& context, Job const& job,
   FindCuts find(bounds, job.n, marked_tile_items<T>);
   Scratch<Cut, Exec> const cuts(context, find.size());
   find.cuts = cuts.data();
-  run_ranges("Upsweep::host::find tiles", context.exec(), find.size(), 32,
+  run_ranges("Upsweep::host::find tiles", context.exec(), context.is_dry() ? 0 : find.size(), 32,
              [&](int64_t k, int64_t end) {
                for (; k < end; ++k) find(k);
              });

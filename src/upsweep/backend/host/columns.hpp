@@ -43,33 +43,36 @@ template <int Fixed, class Job>
     line_of(job.out, inner + x, outer)(row, value);
   };
 
-  // A line's floats are added among themselves first, since its carry may be far larger.
-  constexpr bool apart = std::is_floating_point_v<T>;
+  // A line's floats are added among themselves first, as in a `BlockFold`.
+  using Op = decltype(job.op);
+  constexpr bool apart = RealSum<Op, T>;
   bool const carried = pass.carry_into(chunk, line).present;
-  Buffer<T, apart ? capacity : 0> bases;
-  auto const whole = [&](int64_t x, T const& sum) {
-    return apart && carried ? job.op(bases.data()[x], sum) : sum;
+  Buffer<T, apart ? capacity : 0> bases, reaches, levels;
+  auto const whole = [&]([[maybe_unused]] int64_t x, T const& sum) -> T {
+    if constexpr (apart) {
+      return Ceiling<T, Op>(reaches.data()[x], levels.data()[x])(job.op(bases.data()[x], sum));
+    } else {
+      return sum;
+    }
   };
 
   int64_t row = chunk * pass.rows;
-  if (carried) {
-    for (int64_t x = 0; x < count; ++x) {
-      T const carry = pass.carry_into(chunk, line + x).value;
-      if constexpr (apart) bases.data()[x] = carry;
-      sums[x] = apart ? in(x, row) : job.op(carry, in(x, row));
-      if (pass.writes()) out(x, row, job.inclusive ? whole(x, sums[x]) : carry);
+  for (int64_t x = 0; x < count; ++x) {
+    Maybe<T> const carry = pass.carry_into(chunk, line + x);
+    if constexpr (apart) {
+      auto const ceiling = pass.ceiling_of(chunk, line + x);
+      bases.data()[x] = or_neutral(carry);
+      reaches.data()[x] = ceiling.reach;
+      levels.data()[x] = ceiling.level;
     }
-  } else {
-    for (int64_t x = 0; x < count; ++x) sums[x] = in(x, row);
-    if (pass.writes()) {
-      for (int64_t x = 0; x < count; ++x) out(x, row, job.inclusive ? sums[x] : job.seed.value);
-    }
+    sums[x] = apart || !carried ? T(in(x, row)) : job.op(carry.value, in(x, row));
+    if (pass.writes()) out(x, row, job.inclusive ? whole(x, sums[x]) : carry.value);
   }
+
+  constexpr int64_t ahead = HostTuning::stream_ahead / (Fixed > 0 ? Fixed : 1);
   auto const walk = [&](auto const& write) {
     for (int64_t const end = pass.end_of(chunk); ++row < end;) {
-      if constexpr (Fixed > 0) {
-        prefetch(line_of(job.in, inner, outer), row + HostTuning::stream_ahead / Fixed, 1);
-      }
+      if constexpr (Fixed > 0) prefetch(line_of(job.in, inner, outer), row + ahead, 1);
       for (int64_t x = 0; x < count; ++x) {
         T const next = job.op(sums[x], in(x, row));
         write(x, sums[x], next);

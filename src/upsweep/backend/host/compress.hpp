@@ -61,7 +61,7 @@ int compress(In const in, int64_t first, unsigned char const* marks, int count, 
         std::memcpy(&v, static_cast<void const*>(in.data + first + j), sizeof(V));
       } else {
         v = [&]<int... K>(std::integer_sequence<int, K...>) {
-          return V{std::bit_cast<Lane>(in(first + j + K))...};
+          return V{from_bytes<Lane>(in(first + j + K))...};
         }
         (std::make_integer_sequence<int, width>());
       }

@@ -13,6 +13,7 @@ void map_range(In const in, Out const out, int64_t begin, int64_t end) {
 
 template <class Exec, class Job>
 void map_kernel(HostBackend, Context<Exec>& context, Job const& job) {
+  if (context.is_dry()) return;
   run_ranges("Upsweep::host::map", context.exec(), job.end, HostTuning::tile_items<int>,
              [&](int64_t begin, int64_t end) {
                map_range(job.in, job.out, Kokkos::max(begin, job.begin), end);

@@ -56,11 +56,24 @@ class Marks {
   alignas(64) unsigned char bytes_[TileItems + window_items];
 };
 
+/// The cap of a tile's last segment, which starts at item `from` of the tile or before.
+template <class T, class Op>
+struct OpenCap {
+  int from = 0;
+  Cap<T, Op> cap = {};
+
+  OpenCap() = default;
+  template <class Fold>
+  OpenCap(int head, Maybe<Fold> const& through, bool rises)
+      : from(head), cap(through.value.value, through.present && rises) {}
+};
+
 /// Scans a whole window, from item `first` on. `folds[k]` is the fold before item `k`; the first is
-/// given.
-template <class Job, class T>
+/// given. The `cap` holds from item `open` of the window on.
+template <class Job, class T, class AnyCap>
 void scan_whole_window(Job const job, int64_t first, unsigned char const* __restrict marks,
-                       T* folds) {
+                       T* folds, [[maybe_unused]] int open, [[maybe_unused]] AnyCap const cap) {
+  constexpr bool nested = RealSum<decltype(job.op), T> && Job::writes;
   using S = Simd<T, decltype(job.op)>;
   using V = typename S::V;
   using Mask = std::conditional_t<sizeof(T) == 4, std::int32_t, int64_t>;
@@ -76,15 +89,21 @@ void scan_whole_window(Job const job, int64_t first, unsigned char const* __rest
   for (int k = 0; k < window_items; k += S::width) {
     M const head = Masks::load(Contiguous<Mask const>{heads}, k);
     M cut = head;  // whether a lane's fold reaches back to a head
-    V v = S::apply(head != 0 ? seed : neutral, S::load(job.in, first + k));
+    V v = S::apply(head ? seed : neutral, S::load(job.in, first + k));
     S::for_each_doubling([&]<int Step>(std::integral_constant<int, Step>) {
-      v = cut != 0 ? v : S::apply(S::template shift<1 << Step>(neutral, v), v);
-      cut |= Masks::template shift<1 << Step>(M{}, cut);
+      v = cut ? v : S::apply(S::template earlier<1 << Step, nested>(neutral, v), v);
+      cut |= Masks::template earlier<1 << Step, nested>(M{}, cut);
     });
-    v = cut != 0 ? v : S::apply(before, v);
+    v = cut ? v : S::apply(before, v);
+    if constexpr (nested) {
+      if (k + S::width > open) [[unlikely]] {
+        M const places = Masks::load(Multiples<Mask>{}, k);
+        v = places >= open ? cap(v) : v;
+      }
+    }
     S::store(Contiguous<T>{folds + 1}, k, v);
     if constexpr (Job::writes) {
-      V const exclusive = head != 0 ? empty : S::template shift<1>(before, v);
+      V const exclusive = head ? empty : S::template shift<1>(before, v);
       S::store(job.out, first + k, job.inclusive ? v : exclusive);
     }
     before = S::all(T(v[S::width - 1]));
@@ -92,14 +111,16 @@ void scan_whole_window(Job const job, int64_t first, unsigned char const* __rest
 }
 
 /// The same for any operator and any `count`.
-template <class Job, class T>
-void scan_window(Job const job, int64_t first, unsigned char const* marks, int count, T* folds) {
+template <class Job, class T, class AnyCap>
+void scan_window(Job const job, int64_t first, unsigned char const* marks, int count, T* folds,
+                 int open, AnyCap const cap) {
   if constexpr (Vectorises<decltype(job.op), T>) {
-    if (count == window_items) return scan_whole_window(job, first, marks, folds);
+    if (count == window_items) return scan_whole_window(job, first, marks, folds, open, cap);
   }
   T before = folds[0];
   for (int k = 0; k < count; ++k) {
-    T const sum = job.advance(marks[k] != 0, before, job.in(first + k));
+    T sum = job.advance(marks[k] != 0, before, job.in(first + k));
+    if (k >= open) sum = cap(sum);
     job.out(first + k, job.inclusive ? sum : marks[k] != 0 ? job.seed.value : before);
     folds[k + 1] = before = sum;
   }
@@ -107,9 +128,10 @@ void scan_window(Job const job, int64_t first, unsigned char const* marks, int c
 
 /// For `reproducible` sums, whose runs are far cheaper than their items one by one. It leaves only
 /// the folds before the heads, and the last.
-template <class Job, class T>
+template <class Job, class T, class AnyCap>
 requires InDigitBlocks<decltype(Job::in)>
-void scan_window(Job const job, int64_t first, unsigned char const* marks, int count, T* folds) {
+void scan_window(Job const job, int64_t first, unsigned char const* marks, int count, T* folds,
+                 int /*open*/, AnyCap) {
   for (int begin = 0, end = 0; begin < count; begin = end) {
     for (end = begin + 1; end < count && marks[end] == 0;) ++end;
     Maybe<T> const carry = marks[begin] != 0 ? job.seed : Maybe<T>{folds[begin], true};
@@ -166,7 +188,7 @@ class Differencer {
 /// run on past heads.
 template <class Job, class Heads, class T, class Visit>
 T scan_marked_tile(Job const& job, int64_t first, int count, Heads& marks, T carry, int64_t ahead,
-                   Visit const& visit) {
+                   OpenCap<T, decltype(Job::op)> const& open, Visit const& visit) {
   Buffer<T, window_items> folds;
   for (int begin = 0; begin < count; begin += window_items) {
     int const from = begin;
@@ -174,7 +196,7 @@ T scan_marked_tile(Job const& job, int64_t first, int count, Heads& marks, T car
     if (int const size = Kokkos::min(begin, count) - from; size > 0) {
       if constexpr (Job::writes) {
         carry = scan_run(job.in, job.out, job.op, first + from, size, Maybe<T>{carry, true},
-                         job.inclusive, ahead);
+                         job.inclusive, ahead, from >= open.from ? open.cap : decltype(open.cap)());
       } else {
         carry = job.op(carry, fold_run(job.in, first + from, size, job.op));
       }
@@ -187,7 +209,8 @@ T scan_marked_tile(Job const& job, int64_t first, int count, Heads& marks, T car
       scan_past_heads(job.in, first + begin, size, folds.data());
     } else {
       prefetch(job.in, first + begin + HostTuning::stream_ahead, window_items);
-      scan_window(job, first + begin, marks.data() + begin, size, folds.data());
+      scan_window(job, first + begin, marks.data() + begin, size, folds.data(), open.from - begin,
+                  open.cap);
     }
     carry = folds.data()[size];
     if constexpr (Job::reduces) visit(begin, size, folds.data());
@@ -198,11 +221,11 @@ T scan_marked_tile(Job const& job, int64_t first, int count, Heads& marks, T car
 /// The same for a job that only writes, around the cache where that pays.
 template <class Job, class Heads, class T>
 void write_marked_tile(Job const& job, int64_t first, int count, Heads& marks, T const& carry,
-                       int64_t ahead) {
+                       int64_t ahead, OpenCap<T, decltype(Job::op)> const& open) {
   using Op = decltype(job.op);
   auto const write = [&](auto const& out) {
     scan_marked_tile(segmented_job(job.n, job.in, out, Discard{}, job.op, job.seed, job.inclusive),
-                     first, count, marks, carry, ahead, Discard{});
+                     first, count, marks, carry, ahead, open, Discard{});
   };
   if constexpr (Vectorises<Op, T>) {
     if (first % Simd<T, Op>::width == 0)
@@ -213,9 +236,9 @@ void write_marked_tile(Job const& job, int64_t first, int count, Heads& marks, T
 
 /// What a tile posts: the fold of its items from `begin`, which may be a head, up to `end`.
 template <class Job, class T = ValueOf<Job>>
-T fold_open_segment(Job const& job, int64_t begin, int64_t end, bool is_head) {
+T fold_open_segment(Job const& job, int64_t begin, int64_t end, bool is_head, bool& rises) {
   if (begin == end) return blank<T>();
-  T const sum = fold_run(job.in, begin, end - begin, job.op);
+  T const sum = fold_tile(job, begin, end - begin, rises);
   return is_head ? combine(job.op, job.seed, sum) : sum;
 }
 

@@ -25,6 +25,7 @@ void merge_in_parts(Job const job, int64_t begin, int64_t end,
 
 template <class Exec, class Job>
 void merge_kernel(HostBackend backend, Context<Exec>& context, Job const& job) {
+  if (context.is_dry()) return;
   run_ranges("Upsweep::host::merge", context.exec(), job.size(), 4 * merge_grain(backend),
              [&](int64_t begin, int64_t end) {
                merge_in_parts(job, begin, end, std::make_integer_sequence<int, 3>());

@@ -27,15 +27,21 @@ class PairwiseFold {
     new (&stack_[depth_++].item) T(item);
   }
 
+  /// The fold of `seed`, the items and `last`. It nests from the right, as `push` will, so that a
+  /// `RealSum` never steps down.
   template <class Op>
-  Maybe<T> after(Maybe<T> seed, Op const& op) const {
-    for (int k = 0; k < depth_; ++k) append(op, seed, stack_[k].item);
+  Maybe<T> between(Maybe<T> seed, Maybe<T> last, Op const& op) const {
+    for (int k = depth_ - 1; k >= 0; --k) {
+      last = {last.present ? op(stack_[k].item, last.value) : stack_[k].item, true};
+    }
+    append(op, seed, last);
     return seed;
   }
 
  private:
   union Slot {
-    Slot() {}  // NOLINT(modernize-use-equals-default): T may have a constructor, or none
+    Slot() {}   // NOLINT(modernize-use-equals-default): T may have a constructor, or none
+    ~Slot() {}  // NOLINT(modernize-use-equals-default)
     T item;
   };
 
@@ -51,6 +57,13 @@ inline int64_t distance_to(int64_t next, int64_t tile, int64_t tile_items) {
   return next == no_tile ? 0 : (next - tile) * tile_items;
 }
 
+/// The fold of all that comes `before` a tile. For a `RealSum` that goes on after the tile, also
+/// the fold `through` it, from which the next tile starts.
+template <class T>
+struct TileFolds {
+  Maybe<T> before, through;
+};
+
 template <class T, class Exec>
 class Relay {
   struct Post {
@@ -63,17 +76,24 @@ class Relay {
     for (int64_t t = 0; t < tiles; ++t) new (posts_.data() + t) Post;
   }
 
-  /// Calls `sum(tile)` and then `finish(tile, prefix, next)` on each tile that this thread gets.
-  /// `next` is the tile that it will sum next, or `no_tile`. The last tile is not summed.
+  /// Calls `sum(tile)` and then `finish(tile, folds, next)` on each tile that this thread gets.
+  /// `next` is the tile that it will sum next, or `no_tile`. Only if the scan `is_continued` is the
+  /// last tile summed.
   template <class Op, class SumTile, class FinishTile>
-  void scan(Op const& op, Maybe<T> const& seed, SumTile const& sum, FinishTile const& finish) {
+  void scan(Op const& op, Maybe<T> const& seed, SumTile const& sum, FinishTile const& finish,
+            bool is_continued = false) {
     PairwiseFold<T> earlier;
     for (int64_t tile = draw(); tile != no_tile;) {
-      if (tile < tiles_ - 1) post(tile, sum(tile));
+      bool const is_summed = tile < tiles_ - 1 || is_continued;
+      if (is_summed) post(tile, sum(tile));
       catch_up(earlier, tile, op);
       // Drawn before the wait, the next tile would hold up all later ones.
       int64_t const next = draw();
-      finish(tile, earlier.after(seed, op), next);
+      TileFolds<T> folds{earlier.between(seed, {}, op), {}};
+      if (RealSum<Op, T> && is_summed) {
+        folds.through = earlier.between(seed, {posts_.data()[tile].sum, true}, op);
+      }
+      finish(tile, folds, next);
       tile = next;
     }
   }
@@ -89,7 +109,7 @@ class Relay {
   T total(Op const& op, Maybe<T> const& seed) const {
     PairwiseFold<T> all;
     catch_up(all, tiles_, op);
-    return all.after(seed, op).value;
+    return all.between(seed, {}, op).value;
   }
 
  private:
@@ -122,26 +142,28 @@ class Relay {
 };
 
 /// Gives each thread a worker from `make()`. For each of its tiles, that gets `start(tile)`, is
-/// asked for the `sum()` if a later tile needs it, and gets `finish(prefix, next)`.
+/// asked for the `sum()` if a later tile needs it, and gets `finish(folds, next)`.
 template <class T, class Exec, class Op, class Make>
 void relay_workers(char const* label, Context<Exec>& context, int64_t tiles, Op const& op,
                    Make const& make) {
   // The relay's scratch and atomics would be much of a small call's time.
   if (tiles == 1) {
+    if (context.is_dry()) return;
     auto worker = make();
     worker.start(0);
     return worker.finish({}, no_tile);
   }
   Relay<T, Exec> relay(context, tiles);
+  if (context.is_dry()) return;
   run_workers(label, context.exec(), workers_for(context.exec(), tiles), [&] {
     auto worker = make();
     auto const sum = [&](int64_t tile) {
       worker.start(tile);
       return worker.sum();
     };
-    relay.scan(op, {}, sum, [&](int64_t tile, Maybe<T> const& prefix, int64_t next) {
+    relay.scan(op, {}, sum, [&](int64_t tile, TileFolds<T> const& folds, int64_t next) {
       if (tile == tiles - 1) worker.start(tile);
-      worker.finish(prefix, next);
+      worker.finish(folds, next);
     });
   });
 }

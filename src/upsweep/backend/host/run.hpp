@@ -14,39 +14,70 @@ namespace Upsweep::Impl {
 template <class T, class Op>
 inline constexpr int64_t block_items = Vectorises<Op, T> ? 1024 / sizeof(T) : 64;
 
-template <class In, class Op>
-auto fold_block(In const& in, int64_t first, int64_t count, Op const& op) {
+/// With `Watches`, it clears `*rises` if an item is negative.
+template <bool Watches, class In, class Op>
+auto fold_block(In const& in, int64_t first, int64_t count, Op const& op,
+                [[maybe_unused]] bool* rises) {
   using T = ValueOf<In>;
+  auto const item = [&](int64_t i) {
+    T const x = in(i);
+    if constexpr (Watches) *rises &= !(x < T(0.F));
+    return x;
+  };
   // Compilers vectorise an exact fold of computed items better than lane by lane.
   if constexpr (Vectorises<Op, T> && (rounds<T, Op> || std::is_same_v<In, Contiguous<T const>>)) {
     using S = Simd<T, Op>;
+    using V = typename S::V;
     constexpr int step = 4 * S::width;  // four chains hide the operator's latency
     if (count >= step) {
-      typename S::V chain[4] = {S::neutral(), S::neutral(), S::neutral(), S::neutral()};
+      V chain[4] = {S::neutral(), S::neutral(), S::neutral(), S::neutral()};
+      [[maybe_unused]] V lowest{};
       int64_t i = first;
       for (; i + step <= first + count; i += step) {
         prefetch(in, i + HostTuning::stream_ahead, step);
-        for (int k = 0; k < 4; ++k) chain[k] = S::apply(chain[k], S::load(in, i + k * S::width));
+        V items[4];
+        for (int k = 0; k < 4; ++k) {
+          items[k] = S::load(in, i + k * S::width);
+          chain[k] = S::apply(chain[k], items[k]);
+        }
+        if constexpr (Watches) {
+          constexpr auto lower = Simd<T, Min>::apply;
+          lowest = lower(lowest, lower(lower(items[0], items[1]), lower(items[2], items[3])));
+        }
       }
+      if constexpr (Watches) *rises &= !(Simd<T, Min>::fold(lowest) < 0);
       T sum = S::fold(S::apply(S::apply(chain[0], chain[1]), S::apply(chain[2], chain[3])));
-      for (; i < first + count; ++i) sum = op(sum, in(i));
+      for (; i < first + count; ++i) sum = op(sum, item(i));
       return sum;
     }
   }
   prefetch(in, first + HostTuning::stream_ahead, count);
-  return serial_fold(first, count, in, op);
+  return serial_fold(first, count, item, op);
 }
 
-/// The fold of `count > 0` items.
-template <class In, class Op>
-auto fold_run(In const& in, int64_t first, int64_t count, Op const& op) {
+/// The fold of `count > 0` items. With `Watches`, `*rises` tells whether none is negative.
+template <bool Watches = false, class In, class Op>
+auto fold_run(In const& in, int64_t first, int64_t count, Op const& op, bool* rises = nullptr) {
   using T = ValueOf<In>;
   constexpr int64_t block = (Vectorises<Op, T> ? 4 : 1) * block_items<T, Op>;
   Maybe<T> sum;
+  bool none_negative = true;
   for (int64_t i = first; i < first + count; i += block) {
-    append(op, sum, fold_block(in, i, Kokkos::min(+block, first + count - i), op));
+    append(op, sum,
+           fold_block<Watches>(in, i, Kokkos::min(+block, first + count - i), op, &none_negative));
   }
+  if (Watches) *rises = none_negative;
   return sum.value;
+}
+
+/// The fold of a job's items. If a `Cap` may be needed for them, it also sets `rises`.
+template <class Job>
+auto fold_tile(Job const& job, int64_t first, int64_t count, [[maybe_unused]] bool& rises) {
+  if constexpr (RealSum<decltype(job.op), ValueOf<Job>> && Job::writes) {
+    return fold_run<true>(job.in, first, count, job.op, &rises);
+  } else {
+    return fold_run(job.in, first, count, job.op);
+  }
 }
 
 template <class T, class Op>
@@ -99,11 +130,69 @@ T scan_after(T const& base, In const& in, Out const& out, Op const& op, int64_t 
   return sum;
 }
 
+// Scans whole vectors of a `RealSum`. Their own sum starts from `own`, and is returned.
+template <bool Inclusive, class In, class Out, class T>
+T scan_real_vectors(In const in, Out const out, int64_t first, int64_t count, T base, T own,
+                    Cap<T, Sum> const cap, int64_t ahead) {
+  using S = Simd<T, Sum>;
+  using V = typename S::V;
+  V const neutral = S::neutral();
+  V const offset = S::all(base);
+  V carry = S::all(own);
+  for (int64_t i = first; i < first + count; i += S::width) {
+    if (ahead != 0) prefetch(in, i + ahead, S::width);
+    V v = S::load(in, i);
+    S::for_each_doubling([&]<int Step>(std::integral_constant<int, Step>) {
+      v = S::apply(S::template earlier<1 << Step, true>(neutral, v), v);
+    });
+    V const next = S::apply(carry, S::last(v));
+    V const sums = S::apply(carry, Inclusive ? v : S::template shift<1>(neutral, v));
+    S::store(out, i, cap(S::apply(offset, sums)));
+    carry = next;
+  }
+  return carry[0];
+}
+
+/// `scan_run` for a `RealSum`. Each block starts where the one before it ended, from the remainder
+/// that was rounded away there.
+template <class In, class Out, class Op, class T>
+requires RealSum<Op, T> T scan_run(In const in, Out const out, Op const op, int64_t first,
+                                   int64_t count, Maybe<T> carry, bool inclusive, int64_t ahead,
+                                   Cap<T, Op> const cap = {}) {
+  constexpr int64_t step = Vectorises<Op, T> ? HostTuning::vector_bytes / sizeof(T) : 1;
+  int64_t const end = first + count;
+  T base = or_neutral(carry);
+  T own = neutral<T>();
+  auto const one_by_one = [&](int64_t stop) {
+    for (; first < stop; ++first) {
+      T const before = carry.present ? cap(op(base, own)) : carry.value;
+      own = op(own, in(first));
+      out(first, inclusive ? cap(op(base, own)) : before);
+      carry.present = true;
+    }
+  };
+  if (!carry.present) one_by_one(Kokkos::min(first + step, end));
+  while (end - first >= step) {
+    int64_t const block = Kokkos::min(block_items<T, Op>, (end - first) / step * step);
+    if constexpr (Vectorises<Op, T>) {
+      own = inclusive ? scan_real_vectors<true>(in, out, first, block, base, own, cap, ahead)
+                      : scan_real_vectors<false>(in, out, first, block, base, own, cap, ahead);
+      first += block;
+    } else {
+      if (ahead != 0) prefetch(in, first + ahead, block);
+      one_by_one(first + block);
+    }
+    own = add_with_remainder(base, own);
+  }
+  one_by_one(end);
+  return cap(op(base, own));
+}
+
 /// Scans `count > 0` items after `carry`, and returns the fold. Meanwhile it prefetches the items
 /// `ahead` further on, unless that is 0.
 template <class In, class Out, class Op, class T>
 T scan_run(In const in, Out const out, Op const op, int64_t first, int64_t count, Maybe<T> carry,
-           bool inclusive, int64_t ahead) {
+           bool inclusive, int64_t ahead, Cap<T, Op> = {}) {
   // Floats take the vector path for every sink, so that all sinks get the same bits.
   constexpr bool vectors =
       Vectorises<Op, T> && (rounds<T, Op> || std::is_base_of_v<Contiguous<T>, Out>);

@@ -32,19 +32,21 @@ class RunWorker {
     last_head_ = marks_.last(count_);
   }
 
-  Fold sum() const {
+  Fold sum() {
     int const heads = Job::reduces ? marks_.sum(count_) : int(last_head_ >= 0);
-    return {
-        fold_open_segment(job_, first_ + Kokkos::max(last_head_, 0), first_ + count_, heads > 0),
-        heads};
+    return {fold_open_segment(job_, first_ + Kokkos::max(last_head_, 0), first_ + count_, heads > 0,
+                              rises_),
+            heads};
   }
 
-  void finish(Maybe<Fold> const& prefix, int64_t next) {
+  void finish(TileFolds<Fold> const& folds, int64_t next) {
+    Maybe<Fold> const& prefix = folds.before;
     int64_t const ahead = distance_to(next, first_ / tile_items, tile_items);
     if constexpr (Job::reduces) {
       reduce(prefix, ahead);
     } else {
-      write_marked_tile(job_, first_, count_, marks_, prefix.value.value, ahead);
+      write_marked_tile(job_, first_, count_, marks_, prefix.value.value, ahead,
+                        {last_head_, folds.through, rises_});
     }
   }
 
@@ -69,7 +71,7 @@ class RunWorker {
       run += heads;
     };
     int const needed = Job::writes || is_last ? count_ : last_head_ + 1;
-    T last = scan_marked_tile(job_, first_, needed, marks_, prefix.value.value, ahead, report);
+    T last = scan_marked_tile(job_, first_, needed, marks_, prefix.value.value, ahead, {}, report);
     if (!is_last) return;
     if constexpr (ByDifferences<Job>) last = fold_of(last);
     job_.sums(run - 1, last);
@@ -81,6 +83,7 @@ class RunWorker {
   int64_t first_ = 0;
   int count_ = 0;
   int last_head_ = 0;
+  bool rises_ = false;
   Marks<tile_items> marks_;
 };
 

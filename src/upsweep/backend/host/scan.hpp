@@ -18,26 +18,44 @@ void scan_kernel(HostBackend, Context<Exec>& context, Job const& job) {
   auto const size = [&](int64_t tile) {
     return one_run ? job.n : Kokkos::min(tile_items, job.n - tile * tile_items);
   };
-  auto const sum = [&](int64_t tile) {
-    return fold_run(job.in, tile * tile_items, size(tile), job.op);
-  };
-
+  if (one_run && context.is_dry()) return;
   if constexpr (Job::writes) {
-    auto const finish = [&](int64_t tile, Maybe<T> const& prefix, int64_t next) {
+    auto const finish = [&](int64_t tile, TileFolds<T> folds, bool rises, int64_t next) {
       int64_t const ahead = distance_to(next, tile, tile_items);
+      if (tile > 0) folds.before.value = job.ceiling(folds.before.value);
+      Cap<T, Op> const cap(job.ceiling(folds.through.value), folds.through.present && rises);
       with_fastest_stores<Op, T>(job.in, job.out, job.n, [&](auto const& out) {
-        T const last = scan_run(job.in, out, job.op, tile * tile_items, size(tile), prefix,
-                                job.inclusive, ahead);
+        T const last = scan_run(job.in, out, job.op, tile * tile_items, size(tile), folds.before,
+                                job.inclusive, ahead, cap);
         if (one_run || tile == tiles - 1) job.total(last);
       });
     };
-    if (one_run) return finish(0, job.seed, no_tile);
+    bool const is_continued = RealSum<Op, T> && job.is_continued;
+    if (one_run) {
+      TileFolds<T> folds{job.seed, {}};
+      bool rises = false;
+      if (is_continued) {
+        folds.through = {combine(job.op, job.seed, fold_tile(job, 0, job.n, rises)), true};
+      }
+      return finish(0, folds, rises, no_tile);
+    }
     Relay<T, Exec> relay(context, tiles);
-    run_workers("Upsweep::host::scan", context.exec(), workers,
-                [&] { relay.scan(job.op, job.seed, sum, finish); });
+    if (context.is_dry()) return;
+    run_workers("Upsweep::host::scan", context.exec(), workers, [&] {
+      bool rises = false;
+      relay.scan(
+          job.op, job.seed,
+          [&](int64_t tile) { return fold_tile(job, tile * tile_items, size(tile), rises); },
+          [&](int64_t tile, auto const& folds, int64_t next) { finish(tile, folds, rises, next); },
+          is_continued);
+    });
   } else {
+    auto const sum = [&](int64_t tile) {
+      return fold_run(job.in, tile * tile_items, size(tile), job.op);
+    };
     if (one_run) return job.total(combine(job.op, job.seed, sum(0)));
     Relay<T, Exec> relay(context, tiles);
+    if (context.is_dry()) return;
     run_workers("Upsweep::host::reduce", context.exec(), workers, [&] { relay.post_all(sum); });
     job.total(relay.total(job.op, job.seed));
   }

@@ -41,8 +41,8 @@ class SelectWorker {
 
   int64_t sum() const { return kept_count_; }
 
-  void finish(Maybe<int64_t> const& prefix, int64_t /*next*/) {
-    int64_t const rank = prefix.value;
+  void finish(TileFolds<int64_t> const& folds, int64_t /*next*/) {
+    int64_t const rank = folds.before.value;
     if (first_ + count_ == job_.n) job_.total(rank + kept_count_);
     copy_out(job_.kept, rank, kept_.data(), kept_count_);
     if constexpr (Job::drops) {

@@ -156,7 +156,8 @@ class BucketSort {
 
 template <class Exec, RadixJob Job>
 void sort_kernel(HostBackend, Context<Exec>& context, Job const& job) {
-  BucketSort<Exec, Job>(context, job).run();
+  BucketSort<Exec, Job> const sort(context, job);
+  if (!context.is_dry()) sort.run();
 }
 
 }  // namespace Upsweep::Impl

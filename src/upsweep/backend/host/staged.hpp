@@ -40,6 +40,11 @@ auto rest_of_line(Reversed<Converted<T, Op, Joined<U>>> const& x, int64_t i) {
   return Rest<Converted<T, Op, Strided<U>>>{{items}, size};
 }
 
+template <class Sequence>
+concept InLines = requires(Sequence sequence) {
+  rest_of_line(sequence, 0);
+};
+
 /// A tile of a job: the items from `first()` on of `job()`. Most jobs need no buffer.
 template <class Job, int TileItems>
 class Staged {
@@ -57,8 +62,8 @@ class Staged {
 };
 
 template <class Job, int TileItems>
-requires requires(Job job) { rest_of_line(job.in, 0); }
-class Staged<Job, TileItems> {
+requires InLines<decltype(Job::in)> &&
+    (!Job::writes || InLines<decltype(Job::out)>)class Staged<Job, TileItems> {
   using T = ValueOf<Job>;
 
  public:

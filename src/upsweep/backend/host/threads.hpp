@@ -28,7 +28,7 @@ concept HostThreads = OneOf<Exec
 /// How many threads should share this many tiles.
 template <class Exec>
 int workers_for(Exec const& exec, int64_t tiles) {
-  if (tiles < HostTuning::min_parallel_tiles || is_nested<Exec>()) return 1;
+  if (tiles < HostTuning::min_parallel_tiles || runs_on_caller<Exec>()) return 1;
   return int(Kokkos::min<int64_t>(exec.concurrency(), tiles));
 }
 

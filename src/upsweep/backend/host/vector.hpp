@@ -6,6 +6,7 @@
 #include <cstring>
 #include <upsweep/backend/host/tuning.hpp>
 #include <upsweep/core/sequences.hpp>
+#include <upsweep/core/steady_sum.hpp>
 #include <utility>
 
 namespace Upsweep::Impl {
@@ -47,31 +48,52 @@ template <class T, class Op, int Bytes = HostTuning::vector_bytes,
           class = std::make_integer_sequence<int, Bytes / sizeof(T)>>
 struct Simd;
 
-template <class T, class Op, int Bytes, int... I>
-struct Simd<T, Op, Bytes, std::integer_sequence<int, I...>> {
+template <class T, class Op, int Bytes, int... L>
+struct Simd<T, Op, Bytes, std::integer_sequence<int, L...>> {
   // Signed lanes must not overflow.
-  using Lane = typename std::conditional_t<Integer<T> && OneOf<Op, Sum, Prod>,
+  using Lane = typename std::conditional_t<Integer<T> && OneOf<Op, Sum, Prod, AddCounts>,
                                            std::make_unsigned<T>, std::type_identity<T>>::type;
   using V = typename VectorOf<Lane, Bytes>::type;
 
-  static constexpr int width = sizeof...(I);
+  static constexpr int width = sizeof...(L);
 
   static V apply(V a, V b) {
-    if constexpr (std::is_same_v<Op, Sum>) return a + b;
+    if constexpr (RealSum<Op, T>) return add_in_order(a, b);
+    if constexpr (ExactSum<Op, T>) return a + b;
+    if constexpr (std::is_same_v<Op, AddCounts> && SignedInteger<T>) {
+      return (a + b) | ((a | b) & Lane(~highest_of<T>));
+    } else if constexpr (std::is_same_v<Op, AddCounts>) {
+      return (a + b) | V(a + b < a);
+    }
     if constexpr (std::is_same_v<Op, Prod>) return a * b;
+#if defined(KOKKOS_COMPILER_NVCC) && KOKKOS_COMPILER_NVCC < 1240
+    // That compiler crashes on a comparison of floating-point vectors.
+    if constexpr (OneOf<Op, Min, Max>) {
+      for (int k = 0; k < width; ++k) {
+        Lane const x = a[k];
+        Lane const y = b[k];
+        if (std::is_same_v<Op, Min> ? y < x : x < y) a[k] = y;
+      }
+      return a;
+    }
+#else
     if constexpr (std::is_same_v<Op, Min>) return b < a ? b : a;
     if constexpr (std::is_same_v<Op, Max>) return a < b ? b : a;
+#endif
     if constexpr (std::is_same_v<Op, BitAnd>) return a & b;
     if constexpr (std::is_same_v<Op, BitOr>) return a | b;
     if constexpr (std::is_same_v<Op, BitXor>) return a ^ b;
   }
 
-  static V all(T x) { return V{(void(I), Lane(x))...}; }
+  static V all(T x) { return V{(void(L), Lane(x))...}; }
 
-  /// Changes no operand. For sums that is -0.0, since 0.0 + -0.0 is 0.0.
+  /// Changes no operand.
   static V neutral() {
-    constexpr bool signed_zero = std::is_floating_point_v<T> && std::is_same_v<Op, Sum>;
-    return all(signed_zero ? T(-0.0) : identity<T>(Op{}));
+    if constexpr (RealSum<Op, T>) {
+      return all(Impl::neutral<T>());
+    } else {
+      return all(identity<T>(Op{}));
+    }
   }
 
   template <class In>
@@ -81,7 +103,7 @@ struct Simd<T, Op, Bytes, std::integer_sequence<int, I...>> {
       std::memcpy(&v, in.data + i, sizeof(V));
       return v;
     } else {
-      return V{Lane(in(i + I))...};
+      return V{Lane(in(i + L))...};
     }
   }
 
@@ -92,15 +114,29 @@ struct Simd<T, Op, Bytes, std::integer_sequence<int, I...>> {
     } else if constexpr (std::is_same_v<Out, Streamed<T>>) {
       out.stream(i, v);
     } else {
-      (out(i + I, T(v[I])), ...);
+      (out(i + L, T(v[L])), ...);
     }
   }
 
   /// Moves each lane up by `K`, and fills from the end of `before`.
   template <int K>
   static V shift(V before, V v) {
-    return V{(I < K ? before : v)[(I + width - K) % width]...};
+    return V{(L < K ? before : v)[(L + width - K) % width]...};
   }
+
+  /// What each lane folds in at the step of a scan that spans `K` lanes; `nothing` where there is
+  /// none. With `Nested`, the upper half of each group gets the last lane of the lower half
+  /// (Sklansky's scan), which is the form that a `RealSum` needs.
+  template <int K, bool Nested>
+  static V earlier(V nothing, V v) {
+    if constexpr (Nested) {
+      return V{((L & K) != 0 ? v[(L & ~(2 * K - 1)) + K - 1] : nothing[L])...};
+    } else {
+      return shift<K>(nothing, v);
+    }
+  }
+
+  static V last(V v) { return V{(void(L), v[width - 1])...}; }
 
   /// Calls `step` with the constants 0, 1, ..., while 2 to that power is less than the width.
   template <int Step = 0, class F>

@@ -17,16 +17,18 @@ struct Columns {
 
 /// One pass over columns that are cut into chunks of `rows`. If `chunk_sums` is given, it stores
 /// each chunk's fold there, and does nothing else. Otherwise it finishes the job, from `prefixes`:
-/// the inclusive scan of those folds.
+/// the inclusive scan of those folds. For a `RealSum`, the folds are still in `own_sums`.
 template <class Job>
 struct ColumnPass {
   using T = ValueOf<Job>;
+  using Op = decltype(Job::op);
 
   Job job;
   Columns columns;
   int64_t rows;
   T* chunk_sums;
   T const* prefixes;
+  T const* own_sums;
 
   KOKKOS_FUNCTION int64_t chunks() const { return ceil_div(columns.length, rows); }
   KOKKOS_FUNCTION bool writes() const { return Job::writes && !chunk_sums; }
@@ -38,6 +40,16 @@ struct ColumnPass {
   KOKKOS_FUNCTION Maybe<T> carry_into(int64_t chunk, int64_t line) const {
     if (chunk_sums) return {};
     return chunk > 0 ? Maybe<T>{prefixes[(chunk - 1) * columns.lines() + line], true} : job.seed;
+  }
+
+  KOKKOS_FUNCTION Ceiling<T, Op> ceiling_of([[maybe_unused]] int64_t chunk,
+                                            [[maybe_unused]] int64_t line) const {
+    if constexpr (RealSum<Op, T>) {
+      int64_t const cell = chunk * columns.lines() + line;
+      if (prefixes)
+        return {combine(job.op, carry_into(chunk, line), own_sums[cell]), prefixes[cell]};
+    }
+    return {};
   }
 
   KOKKOS_FUNCTION void finish(int64_t chunk, int64_t line, T const& sum) const {
@@ -53,7 +65,7 @@ struct ColumnPass {
     int64_t const line = outer * columns.inner + inner;
     auto const in = line_of(job.in, inner, outer);
     auto const out = line_of(job.out, inner, outer);
-    Maybe<T> carry = carry_into(chunk, line);
+    BlockFold<T, Op> carry(carry_into(chunk, line), ceiling_of(chunk, line));
     int64_t row = chunk * rows;
     int left = int(end_of(chunk) - row);
     if constexpr (sizeof(T) <= 16) {
@@ -61,25 +73,18 @@ struct ColumnPass {
       for (; left >= 4; left -= 4) advance(in, out, row, carry, std::make_index_sequence<4>());
     }
     for (; left > 0; --left) advance(in, out, row, carry, std::make_index_sequence<1>());
-    finish(chunk, line, carry.value);
+    finish(chunk, line, carry.value());
   }
 
   template <class In, class Out, std::size_t... K>
   KOKKOS_FORCEINLINE_FUNCTION void advance(In const& in, Out const& out, int64_t& row,
-                                           Maybe<T>& carry, std::index_sequence<K...>) const {
+                                           BlockFold<T, Op>& carry,
+                                           std::index_sequence<K...>) const {
     T items[] = {in(row + int64_t(K))...};
-    // Floats are added among themselves first, since the carry may be far larger.
-    [[maybe_unused]] Maybe<T> const base = carry;
-    [[maybe_unused]] Maybe<T> own;
     for (T& item : items) {
-      T const before = carry.value;
-      if constexpr (std::is_floating_point_v<T>) {
-        append(job.op, own, item);
-        carry = {combine(job.op, base, own.value), true};
-      } else {
-        append(job.op, carry, item);
-      }
-      item = job.inclusive ? carry.value : before;
+      T const before = carry.value();
+      carry.add(job.op, item);
+      item = job.inclusive ? carry.value() : before;
     }
     if (writes()) (out(row + int64_t(K), items[K]), ...);
     row += sizeof...(K);

@@ -48,21 +48,6 @@ KOKKOS_FORCEINLINE_FUNCTION int window_of_run(int largest, int conjunction) {
   return largest == 0 && conjunction < 0 ? negative_zero_window : window_of_exponent(largest >> 20);
 }
 
-/// Hides where `x` came from, or `-ffast-math` would cancel the roundings that split an item.
-template <class V>
-KOKKOS_FORCEINLINE_FUNCTION V opaque(V x) {
-#if defined(__AVX512VL__)
-  KOKKOS_IF_ON_HOST((asm("" : "+v"(x));))
-#elif defined(__SSE2__)
-  KOKKOS_IF_ON_HOST((asm("" : "+x"(x));))
-#elif defined(__aarch64__)
-  KOKKOS_IF_ON_HOST((asm("" : "+w"(x));))
-#else
-  KOKKOS_IF_ON_HOST((asm("" : "+m"(x));))
-#endif
-  return x;
-}
-
 /// The digits of an item, or their sums, at their true scale. `V` is a double or a vector of them.
 template <class V>
 struct Digits {

@@ -6,13 +6,6 @@ namespace Upsweep::Impl {
 
 inline constexpr int64_t expand_group = 256;
 
-/// Adds counts, but stays negative once one is or the sum overflows.
-struct AddCounts {
-  KOKKOS_FORCEINLINE_FUNCTION int64_t operator()(int64_t a, int64_t b) const {
-    return Sum{}(a, b) | ((a | b) & INT64_MIN);
-  }
-};
-
 /// Stores the sum of each group of `n` counts. It is negative if a count is, or is absurdly large.
 template <class Counts>
 struct GroupSums {

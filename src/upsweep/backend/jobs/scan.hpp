@@ -3,6 +3,7 @@
 // The work that algorithms hand to a backend. Kernels take these by value.
 
 #include <upsweep/core/sequences.hpp>
+#include <upsweep/core/steady_sum.hpp>
 
 namespace Upsweep::Impl {
 
@@ -25,6 +26,10 @@ struct ScanJob {
   bool inclusive;
   /// Called once, with the fold of the seed and all items.
   Total total;
+  /// Set if the scan of other items goes on from this one. A kernel then keeps a `RealSum` from
+  /// passing the seed plus its own reduction of the items, and applies the `ceiling` to that.
+  bool is_continued = false;
+  Ceiling<T, Op> ceiling = {};
 };
 
 template <class T, class In, class Out, class Op, class Total>
@@ -45,6 +50,24 @@ KOKKOS_FORCEINLINE_FUNCTION T serial_scan(Index first, Index count, In const& in
     sum = next;
   }
   return sum;
+}
+
+/// The same for one block of a longer scan, whose results stay under a `ceiling`.
+template <class T, class Index, class In, class Out, class Op>
+KOKKOS_FORCEINLINE_FUNCTION T serial_scan(Index first, Index count, In const& in, Out const& out,
+                                          Op const& op, Maybe<T> const& carry, bool inclusive,
+                                          [[maybe_unused]] Ceiling<T, Op> const& ceiling) {
+  if constexpr (RealSum<Op, T>) {
+    BlockFold<T, Op> fold(carry, ceiling);
+    for (Index i = first; i < first + count; ++i) {
+      T const before = fold.value();
+      fold.add(op, in(i));
+      out(i, inclusive ? fold.value() : before);
+    }
+    return fold.value();
+  } else {
+    return serial_scan(first, count, in, out, op, carry, inclusive);
+  }
 }
 
 template <class Index, class In, class Op>

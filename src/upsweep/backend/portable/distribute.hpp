@@ -49,7 +49,7 @@ class Distributor {
   /// `*kept`, if given, gets the number of items that are not dropped.
   template <class Job>
   void count(Job const& job, int64_t* kept = nullptr) const {
-    walk_chunks<false>(Backend{}, context_.exec(), job, table_);
+    if (!context_.is_dry()) walk_chunks<false>(Backend{}, context_.exec(), job, table_);
     int64_t const cells = table_.chunks << job.bits;
     scan_kernel(Backend{}, context_,
                 scan_job(cells, Contiguous<int64_t const>{table_.cells},
@@ -63,7 +63,7 @@ class Distributor {
 
   template <class Job>
   void place(Job const& job) const {
-    walk_chunks<true>(Backend{}, context_.exec(), job, table_);
+    if (!context_.is_dry()) walk_chunks<true>(Backend{}, context_.exec(), job, table_);
   }
 
  private:

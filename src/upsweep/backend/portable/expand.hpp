@@ -26,6 +26,7 @@ struct ExpandThread {
 
 template <class Backend, class Exec, class Job>
 void expand_kernel(Backend, Context<Exec>& context, Job const& job) {
+  if (context.is_dry()) return;
   int64_t const workers = Kokkos::max<int64_t>(job.groups(), context.exec().concurrency());
   for_each_index("Upsweep::portable::expand", context.exec(), workers,
                  ExpandThread<Job>{job, workers});

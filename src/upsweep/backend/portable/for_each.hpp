@@ -7,10 +7,11 @@ namespace Upsweep::Impl {
 /// Queues `body(i)` for each `i` below `n`.
 template <class Exec, class Body>
 void for_each_index(char const* label, Exec const& exec, int64_t n, Body const& body) {
-  if constexpr (std::is_same_v<Exec, Kokkos::DefaultHostExecutionSpace>) {
-    if (is_nested<Exec>()) {
-      for (int64_t i = 0; i < n; ++i) body(i);
-      return;
+  if constexpr (LocksWhileRunning<Exec>) {
+    if (runs_on_caller<Exec>()) {
+      return run_on_caller(label, exec, [&] {
+        for (int64_t i = 0; i < n; ++i) body(i);
+      });
     }
   }
   Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<int64_t>>(exec, 0, n),

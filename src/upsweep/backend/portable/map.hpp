@@ -56,6 +56,7 @@ struct MapBatch {
 
 template <class Backend, class Exec, class Job>
 void map_kernel(Backend, Context<Exec>& context, Job const& job) {
+  if (context.is_dry()) return;
   using Batch = MapBatch<Job>;
   int64_t const threads = (job.end / (Batch::width * Batch::batch) + 1) * Batch::width;
   for_each_index("Upsweep::portable::map", context.exec(), threads, Batch{job});

@@ -10,13 +10,22 @@ struct Memory {
   template <class Byte, class In>
   using Bytes = Kokkos::View<Byte*, In, Kokkos::MemoryUnmanaged>;
 
-  static void* allocate(Exec const&, std::size_t bytes) {
-    return Kokkos::kokkos_malloc<Space>(scratch_label, bytes);
+  // The instance names the device, where there are several.
+  static void* allocate(Exec const& exec, std::size_t bytes) {
+    try {
+      return Space().allocate(exec, scratch_label, bytes);
+    } catch (std::exception const& error) {
+      fail_to_allocate(bytes, error.what());
+    }
   }
 
-  static void deallocate(Exec const& exec, void* data, std::size_t) {
+  static void deallocate(Exec const& exec, void* data, std::size_t bytes) {
     exec.fence("Upsweep::wait before freeing scratch");
-    Kokkos::kokkos_free<Space>(data);
+    Space().deallocate(scratch_label, data, bytes);
+  }
+
+  static void zero(Exec const& exec, void* data, std::size_t bytes) {
+    Kokkos::deep_copy(exec, Bytes<char, Space>(static_cast<char*>(data), bytes), char(0));
   }
 
   static void copy_to_host(Exec const& exec, void* to, void const* from, std::size_t bytes) {

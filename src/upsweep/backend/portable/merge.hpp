@@ -24,6 +24,7 @@ struct MergeChunk {
 
 template <class Backend, class Exec, class Job>
 void merge_kernel(Backend backend, Context<Exec>& context, Job const& job) {
+  if (context.is_dry()) return;
   int64_t const grain = merge_grain(backend);
   for_each_index("Upsweep::portable::merge", context.exec(), ceil_div(job.size(), grain),
                  MergeChunk<Job>{job, grain});

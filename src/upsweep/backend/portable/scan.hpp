@@ -21,7 +21,9 @@ struct PortableTile {
   // Odd, to spread a GPU's threads over the banks.
   static constexpr int chunk_items = sizeof(T) <= 4 ? 15 : sizeof(T) <= 8 ? 9 : 5;
   static constexpr int size = chunks * chunk_items;
-  static constexpr std::size_t bytes = (size + chunks + fan_out) * sizeof(T) + alignof(T);
+  /// The items, each chunk's own sum, and the scans of the chunks' and the groups' sums.
+  static constexpr int slots = size + 2 * chunks + fan_out;
+  static constexpr std::size_t bytes = slots * sizeof(T) + alignof(T);
 };
 
 /// One pass over the tiles. It stores each tile's sum, if `tile_sums` is given, and does nothing
@@ -32,12 +34,27 @@ struct TilePass {
   using Shape = PortableTile<T>;
   using Policy = Kokkos::TeamPolicy<Exec, Kokkos::IndexType<int64_t>>;
   using Team = typename Policy::member_type;
+  using Op = decltype(Job::op);
 
   Job job;
   T* tile_sums;
   T const* prefixes;
 
-  void run(char const* label, Exec const& exec, int tiles) const {
+  void run(char const* label, Context<Exec>& context, int tiles) const {
+    Exec const& exec = context.exec();
+    if constexpr (LocksWhileRunning<Exec>) {
+      if (runs_on_caller<Exec>()) {
+        Scratch<T, Exec> const slots(context, Shape::slots);
+        if (context.is_dry()) return;
+        auto const each = [](int n, auto const& body) {
+          for (int i = 0; i < n; ++i) body(i);
+        };
+        return run_on_caller(label, exec, [&] {
+          for (int tile = 0; tile < tiles; ++tile) work_on(tile, slots.data(), each);
+        });
+      }
+    }
+    if (context.is_dry()) return;
     auto const with_scratch = [](Policy policy) {
       return policy.set_scratch_size(0, Kokkos::PerTeam(Shape::bytes));
     };
@@ -52,39 +69,45 @@ struct TilePass {
   }
 
   KOKKOS_FUNCTION void operator()(Team const& team) const {
+    auto const each = [&](int n, auto const& body) {
+      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, n), body);
+      team.team_barrier();
+    };
+    void* const slots = team.team_shmem().get_shmem_aligned(Shape::slots * sizeof(T), alignof(T));
+    work_on(team.league_rank(), static_cast<T*>(slots), each);
+  }
+
+  /// `each(n, body)` runs `body` on the indices below `n`, and ends with a barrier.
+  template <class Each>
+  KOKKOS_FORCEINLINE_FUNCTION void work_on(int tile, T* items, Each const& each) const {
     constexpr int fan_out = Shape::fan_out;
     constexpr int chunk_items = Shape::chunk_items;
-    int const tile = team.league_rank();
+
     int64_t const first = int64_t(tile) * Shape::size;
     int const count = int(Kokkos::min<int64_t>(job.n - first, int64_t(Shape::size)));
     int const chunks = int(ceil_div(count, chunk_items));
     int const groups = int(ceil_div(chunks, fan_out));
 
-    T* const items =
-        static_cast<T*>(team.team_shmem().get_shmem_aligned(Shape::bytes - alignof(T), alignof(T)));
-    T* const chunk_sums = items + Shape::size;
+    T* const own_sums = items + Shape::size;
+    T* const chunk_sums = own_sums + Shape::chunks;
     T* const group_sums = chunk_sums + Shape::chunks;
-    auto const each = [&](int n, auto const& body) {
-      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, n), body);
-      team.team_barrier();
-    };
-    auto const scan_in_place = [&](T* data, int n, Maybe<T> const& carry, bool inclusive) {
-      return serial_scan(0, n, Contiguous<T>{data}, Contiguous<T>{data}, job.op, carry, inclusive);
-    };
+
     auto const chunk_size = [&](int c) {
       return Kokkos::min(count - c * chunk_items, +chunk_items);
     };
 
     each(count, [&](int i) { items[i] = job.in(first + i); });
     each(chunks, [&](int c) {
-      chunk_sums[c] = serial_fold(c * chunk_items, chunk_size(c), Contiguous<T>{items}, job.op);
+      own_sums[c] = serial_fold(c * chunk_items, chunk_size(c), Contiguous<T>{items}, job.op);
     });
     each(groups, [&](int g) {
       int const size = Kokkos::min(chunks - g * fan_out, +fan_out);
-      group_sums[g] = scan_in_place(chunk_sums + g * fan_out, size, {}, true);
+      group_sums[g] = serial_scan(g * fan_out, size, Contiguous<T>{own_sums},
+                                  Contiguous<T>{chunk_sums}, job.op, Maybe<T>{}, true);
     });
     each(1, [&](int) {
-      T const sum = scan_in_place(group_sums, groups, {}, true);
+      Contiguous<T> const sums{group_sums};
+      T const sum = serial_scan(0, groups, sums, sums, job.op, Maybe<T>{}, true);
       if (tile_sums) {
         tile_sums[tile] = sum;
       } else if (!Job::writes) {
@@ -94,10 +117,24 @@ struct TilePass {
     if (tile_sums || !Job::writes) return;
 
     each(chunks, [&](int c) {
-      Maybe<T> carry = tile > 0 ? Maybe<T>{prefixes[tile - 1], true} : job.seed;
-      if (c >= fan_out) append(job.op, carry, group_sums[c / fan_out - 1]);
-      if (c % fan_out > 0) append(job.op, carry, chunk_sums[c - 1]);
-      T const sum = scan_in_place(items + c * chunk_items, chunk_size(c), carry, job.inclusive);
+      Maybe<T> const start = tile > 0 ? Maybe<T>{prefixes[tile - 1], true} : job.seed;
+      Ceiling<T, Op> of_tile = job.ceiling;
+      Ceiling<T, Op> of_chunk;
+      auto const fold_through = [&](int chunk) -> T {
+        T const in_tile = chunk < fan_out
+                              ? chunk_sums[chunk]
+                              : job.op(group_sums[chunk / fan_out - 1], chunk_sums[chunk]);
+        return of_tile(combine(job.op, start, in_tile));
+      };
+      if constexpr (RealSum<Op, T>) {
+        if (prefixes) of_tile = {combine(job.op, start, group_sums[groups - 1]), prefixes[tile]};
+      }
+      Maybe<T> const carry = c > 0 ? Maybe<T>{fold_through(c - 1), true} : start;
+      if constexpr (RealSum<Op, T>)
+        of_chunk = {combine(job.op, carry, own_sums[c]), fold_through(c)};
+      Contiguous<T> const data{items};
+      T const sum = serial_scan(c * chunk_items, chunk_size(c), data, data, job.op, carry,
+                                job.inclusive, of_chunk);
       if (first + count == job.n && c == chunks - 1) job.total(sum);
     });
     each(count, [&](int i) { job.out(first + i, items[i]); });
@@ -110,25 +147,25 @@ void scan_kernel(Backend backend, Context<Exec>& context, Job const& job) {
   using T = typename Job::value_type;
   using Pass = TilePass<Exec, Job>;
   int64_t const tiles = ceil_div(job.n, PortableTile<T>::size);
-  if (tiles > INT32_MAX) fail("portable", "the input is too long: ", job.n, " items");
+  if (tiles > INT32_MAX) fail(current_call(), "the input is too long: ", job.n, " items");
 
   Scratch<T, Exec> const sums(context, tiles > 1 ? tiles : 0);
   if (tiles > 1) {
-    Pass{job, sums.data(), nullptr}.run("Upsweep::portable::reduce tiles", context.exec(),
-                                        int(tiles));
+    Pass{job, sums.data(), nullptr}.run("Upsweep::portable::reduce tiles", context, int(tiles));
     Contiguous<T const> const in{sums.data()};
     if constexpr (Job::writes) {
-      scan_kernel(
-          backend, context,
-          scan_job(tiles, in, Contiguous<T>{sums.data()}, job.op, job.seed, true, Store<T>{}));
+      auto of_sums =
+          scan_job(tiles, in, Contiguous<T>{sums.data()}, job.op, job.seed, true, Store<T>{});
+      of_sums.ceiling = job.ceiling;
+      scan_kernel(backend, context, of_sums);
     } else {
       scan_kernel(backend, context,
                   scan_job(tiles, in, job.out, job.op, job.seed, true, job.total));
       return;
     }
   }
-  Pass{job, nullptr, sums.data()}.run("Upsweep::portable::finish tiles", context.exec(),
-                                      int(tiles));
+  Pass{job, nullptr, tiles > 1 ? sums.data() : nullptr}.run("Upsweep::portable::finish tiles",
+                                                            context, int(tiles));
 }
 
 }  // namespace Upsweep::Impl

@@ -8,7 +8,8 @@
 
 namespace Upsweep::Impl {
 
-/// The source and the sink of that scan, which is exclusive. `Marks` describes the segments.
+/// The source and the sink of that scan, which is inclusive if the job is. `Marks` describes the
+/// segments.
 template <class Job, class Marks, class Fold>
 struct MarkedItems {
   using value_type = Fold;
@@ -21,13 +22,13 @@ struct MarkedItems {
     return marks.is_head(i) ? Fold{combine(job.op, job.seed, job.in(i)), 1} : Fold{job.in(i), 0};
   }
 
-  KOKKOS_FUNCTION void operator()(int64_t i, Fold const& before) const {
+  KOKKOS_FUNCTION void operator()(int64_t i, Fold const& fold) const {
     if (!marks.covers(i)) return;
     bool const head = marks.is_head(i);
-    T const sum = job.advance(head, before.value, job.in(i));
-    job.out(i, job.inclusive ? sum : head ? job.seed.value : before.value);
+    T const sum = job.inclusive ? fold.value : job.advance(head, fold.value, job.in(i));
+    job.out(i, job.inclusive || !head ? fold.value : job.seed.value);
     if constexpr (Job::reduces) {
-      int64_t const heads = before.heads + (head ? 1 : 0);
+      int64_t const heads = fold.heads + (head && !job.inclusive ? 1 : 0);
       if (head) marks.begin_segment(i, heads);
       if (i + 1 == job.n || marks.is_head(i + 1)) job.sums(marks.end_segment(i, heads), sum);
     }
@@ -39,7 +40,7 @@ void scan_marked(Backend backend, Context<Exec>& context, Job const& job, Marks 
   MarkedItems<Job, Marks, Fold> const items{job, marks};
   Maybe<Fold> const nothing{{blank<ValueOf<Job>>(), 0}, false};
   scan_kernel(backend, context,
-              scan_job(job.n, items, items, segmented_op(job), nothing, false, NoTotal{}));
+              scan_job(job.n, items, items, segmented_op(job), nothing, job.inclusive, NoTotal{}));
 }
 
 template <class Segments>
@@ -105,9 +106,11 @@ void segmented_kernel(Backend backend, Context<Exec>& context, Job const& job,
   using Marks = OffsetMarks<Offsets>;
   Scratch<typename Marks::Mark, Exec> const bytes(context, job.n);
   Marks const marks{bounds, bytes.data()};
-  for_each_index("Upsweep::portable::clear marks", context.exec(), job.n, marks);
-  for_each_index("Upsweep::portable::mark heads", context.exec(), bounds.count,
-                 MarkSegment<Job, Marks>{job, marks});
+  if (!context.is_dry()) {
+    for_each_index("Upsweep::portable::clear marks", context.exec(), job.n, marks);
+    for_each_index("Upsweep::portable::mark heads", context.exec(), bounds.count,
+                   MarkSegment<Job, Marks>{job, marks});
+  }
   if (job.n > 0) scan_marked<Segmented<ValueOf<Job>, int>>(backend, context, job, marks);
 }
 

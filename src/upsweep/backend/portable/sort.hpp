@@ -93,6 +93,7 @@ struct MergeRuns {
 template <class Backend, class Exec, class Job>
 requires(!RadixJob<Job>) void sort_kernel(Backend backend, Context<Exec>& context, Job const& job) {
   SpareEntries<typename Job::Key, typename Job::Value, Exec> const spare(context, job.n);
+  if (context.is_dry()) return;
   MergeRuns<Job> pass{job.n, job.order, job.entries, spare.arrays(), 0, merge_grain(backend)};
   auto const run = [&] {
     for_each_index("Upsweep::portable::merge sort", context.exec(), ceil_div(job.n, pass.grain),

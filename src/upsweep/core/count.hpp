@@ -1,0 +1,104 @@
+#pragma once
+
+// The count of a call's results, where the data decides it. It may be more than the outputs have
+// room for, or than the type of the `total` holds.
+
+#include <upsweep/core/total.hpp>
+
+namespace Upsweep::Impl {
+
+/// How many results the shortest of a call's outputs takes.
+class Room {
+ public:
+  /// There will be no more results than `most`. With `what_fits`, any number may be lost.
+  template <class... Options, class... Outs>
+  static Room of(int64_t most, Argument<Outs> const&... outputs) {
+    Room room(most);
+    if constexpr (!has<WhatFits, Options...>) (room.limit_to(outputs), ...);
+    return room;
+  }
+
+  int64_t most() const { return most_; }
+  int64_t items() const { return items_; }
+  char const* role() const { return role_; }
+  bool may_be_short() const { return items_ < most_; }
+
+  void require(int64_t count) const {
+    if (count > items_) fail(current_call(), name_(role_, output_), too_short_text(items_, count));
+  }
+
+ private:
+  explicit Room(int64_t most) : most_(most) {}
+
+  template <class Out>
+  void limit_to(Argument<Out> const& output) {
+    if (size_of(output.value) >= items_) return;
+    items_ = size_of(output.value);
+    role_ = output.role;
+    output_ = &output.value;
+    name_ = [](char const* role, void const* out) {
+      return argument(role, *static_cast<Out const*>(out)).name();
+    };
+  }
+
+  int64_t most_;
+  int64_t items_ = INT64_MAX;
+  char const* role_ = "";
+  void const* output_ = nullptr;
+  std::string (*name_)(char const*, void const*) = nullptr;
+};
+
+/// What a kernel calls, once, with its count. It checks the count if the host will not see it.
+template <class Count>
+struct StoreCount {
+  Store<Count> store;
+  FaultNote note = {};
+  int64_t room = INT64_MAX;
+
+  KOKKOS_FUNCTION void operator()(int64_t count) const {
+    store(count);
+    if (note.record == nullptr) return;
+    if (count > room) {
+      note(Fault::too_short, room, count);
+    } else if (!holds_up_to<Count>(count)) {
+      note(Fault::total_too_narrow, 0, count);
+    }
+  }
+};
+
+/// Runs `work(store)`, waits, and returns the count that it stored if there was room for so many.
+template <class Exec, class Work>
+int64_t await_count(Context<Exec>& context, Room const& room, Work const& work) {
+  auto const count = await_value<int64_t>(
+      context, [&](Store<int64_t> store) { work(StoreCount<int64_t>{store}); });
+  room.require(count);
+  return count;
+}
+
+/// Runs `work(store)`, which stores a count, and returns that or serves the `total`.
+template <class Exec, class Work, class... Options>
+auto with_count(Context<Exec>& context, Room const& room, Work const& work,
+                [[maybe_unused]] Options const&... options) {
+  using Count = std::conditional_t<has<TotalKind, Options...>, TotalOf<Options...>, int64_t>;
+  static_assert(Integer<Count> && sizeof(Count) >= 4,
+                "Upsweep: the total(x) of a count needs an integer of 32 or 64 bits");
+  if constexpr (TotalOnDevice<Exec, Options...>) {
+    Store<Count> const store{total_address<Exec>(options...)};
+    if (has<Unchecked, Options...> || (!room.may_be_short() && holds_up_to<Count>(room.most()))) {
+      return work(StoreCount<Count>{store});
+    }
+    context.with_fault_note(room.role(), [&](FaultNote const& note) {
+      work(StoreCount<Count>{store, note, room.items()});
+    });
+  } else if constexpr (has<TotalKind, Options...>) {
+    int64_t const count = await_count(context, room, work);
+    if (!holds_up_to<Count>(count)) {
+      fail(current_call(), "the type of total(x) is too narrow for ", count);
+    }
+    *total_address<Exec>(options...) = static_cast<Count>(count);
+  } else {
+    return await_count(context, room, work);
+  }
+}
+
+}  // namespace Upsweep::Impl
