@@ -119,7 +119,9 @@ void merge(Race& race) {
   Vector<unsigned> const b(keys, std::pair(large / 2, large));
   Vector<unsigned> const out("out", large);
   Upsweep::Workspace const ws{Exec()};
-  race.enter("Upsweep", [&] { Upsweep::merge(ws, a, b, out); });
+  // No peer checks the order of its inputs.
+  race.enter("Upsweep", [&] { Upsweep::merge(ws, a, b, out, Upsweep::unchecked); });
+  race.enter("checked", [&] { Upsweep::merge(ws, a, b, out); });
   race.enter_copy(8 * large, on_gpu ? within(1.5) : Target{});
 #ifdef KOKKOS_ENABLE_CUDA
   enter_cub(race, "CUB", [&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
