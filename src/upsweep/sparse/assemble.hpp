@@ -260,28 +260,27 @@ struct Reassemble {
   void operator()(Where const& where, AssemblyPlan<Space> const& plan, Values const& values,
                   Matrix const& matrix, Options const&... options) const {
     using Exec = ExecOf<Where>;
-    if constexpr (passes<NeedsOneDevice<Where>, NeedsInput<Exec, Values>>) {
-      require_input<Exec, decltype(plan.starts_)>();
-      if constexpr (passes<NeedsOutput<Exec, typename Matrix::values_type>,
-                           AssemblyOptions<>::Given<Options...>>) {
-        Call const call("reassemble", options...);
-        auto const input = argument("values", values);
-        auto const output = argument("the matrix's values", matrix.values);
-        if (input.used != plan.triplets_)
-          call.fail(input.name(), " has ", input.used, " items, but the plan has ", plan.triplets_,
-                    " triplets");
-        if (output.used != plan.entries_)
-          call.fail("the matrix has ", output.used, " entries, but the plan has ", plan.entries_);
-        call.require_apart(output, input);
-        auto&& context = context_of(where);
-        if (!has<Unchecked, Options...> && plan.entries_ > 0 &&
-            pattern_of<Options...>(context, matrix.graph.row_map, matrix.graph.entries) !=
-                plan.pattern_) {
-          call.fail("the matrix has another pattern of entries than the plan");
-        }
-        fold_entries(context, values, Permutation::of(plan.triplets_, plan.origins_.data()),
-                     plan.starts_.data(), matrix.values, options...);
+    if constexpr (passes<NeedsOneDevice<Where>, NeedsInput<Exec, Values>,
+                         NeedsStorageIn<Exec, Space>,
+                         NeedsOutput<Exec, typename Matrix::values_type>,
+                         AssemblyOptions<>::Given<Options...>>) {
+      Call const call("reassemble", options...);
+      auto const input = argument("values", values);
+      auto const output = argument("the matrix's values", matrix.values);
+      if (input.used != plan.triplets_)
+        call.fail(input.name(), " has ", input.used, " items, but the plan has ", plan.triplets_,
+                  " triplets");
+      if (output.used != plan.entries_)
+        call.fail("the matrix has ", output.used, " entries, but the plan has ", plan.entries_);
+      call.require_apart(output, input);
+      auto&& context = context_of(where);
+      if (!has<Unchecked, Options...> && plan.entries_ > 0 &&
+          pattern_of<Options...>(context, matrix.graph.row_map, matrix.graph.entries) !=
+              plan.pattern_) {
+        call.fail("the matrix has another pattern of entries than the plan");
       }
+      fold_entries(context, values, Permutation::of(plan.triplets_, plan.origins_.data()),
+                   plan.starts_.data(), matrix.values, options...);
     }
   }
 };
