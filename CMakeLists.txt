@@ -4,6 +4,7 @@ project(Upsweep VERSION 0.1.0 LANGUAGES CXX
 
 option(Upsweep_ENABLE_MPI "Provide Upsweep::Ranks, and link MPI" OFF)
 option(Upsweep_ENABLE_KOKKOSKERNELS "Provide <Upsweep_Sparse.hpp>, and link Kokkos Kernels" OFF)
+option(Upsweep_ENABLE_GPU_KERNELS "Use Upsweep's own kernels on a GPU where they are not measured" OFF)
 option(Upsweep_ENABLE_TESTS "Build the unit tests (needs GoogleTest)" OFF)
 option(Upsweep_ENABLE_BENCHMARKS "Build the benchmarks (needs Google Benchmark and TBB)" OFF)
 option(Upsweep_ENABLE_EXAMPLES "Build the examples" OFF)
@@ -24,7 +25,11 @@ target_compile_features(Upsweep INTERFACE cxx_std_20 $<BUILD_INTERFACE:${Upsweep
 target_include_directories(Upsweep INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(Upsweep INTERFACE Kokkos::kokkos $<$<BOOL:${Upsweep_ENABLE_MPI}>:MPI::MPI_CXX>
-                                        ${kernels_target})
+                                        ${kernels_target} ${vendor_target})
+
+if(Upsweep_ENABLE_GPU_KERNELS)
+  target_compile_definitions(Upsweep INTERFACE UPSWEEP_ENABLE_GPU_KERNELS)
+endif()
 
 include(cmake/Install.cmake)
 include(cmake/Programs.cmake)

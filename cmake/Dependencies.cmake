@@ -7,6 +7,12 @@ if(NOT TARGET Kokkos::kokkos)
   endif()
 endif()
 
+# CUB comes with CUDA, but rocPRIM is a package of its own.
+if(Kokkos_ENABLE_HIP)
+  find_package(rocprim REQUIRED)
+  set(vendor_target roc::rocprim)
+endif()
+
 if(Upsweep_ENABLE_MPI AND NOT TARGET MPI::MPI_CXX)
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI REQUIRED COMPONENTS CXX)

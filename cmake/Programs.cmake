@@ -41,8 +41,8 @@ function(upsweep_configure target)
   elseif(Upsweep_ENABLE_WERROR)
     target_compile_options(${target} PRIVATE -Werror)
   endif()
-  if(Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL Clang)
-    # CUB asks for loops to be unrolled that Clang cannot unroll.
+  if(Kokkos_ENABLE_HIP OR (Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL Clang))
+    # The vendors' libraries ask for loops to be unrolled that Clang cannot unroll.
     target_compile_options(${target} PRIVATE -Wno-pass-failed)
   endif()
 endfunction()

@@ -12,4 +12,5 @@
 #include <upsweep/mpi/rebalance.hpp>
 #include <upsweep/mpi/runs.hpp>
 #include <upsweep/mpi/scan.hpp>
+#include <upsweep/mpi/select.hpp>
 #include <upsweep/mpi/sort.hpp>

@@ -32,6 +32,7 @@ endfunction()
 upsweep_test_topic(
   scan
   core/overlap.cpp
+  core/scratch_pool.cpp
   algorithm/scan_contract.cpp
   algorithm/scan_operators.cpp
   algorithm/scan_sizes.cpp
@@ -44,11 +45,19 @@ upsweep_test_topic(steady_sums algorithm/steady_sums.cpp)
 upsweep_test_topic(select algorithm/select.cpp algorithm/runs.cpp)
 upsweep_test_topic(sort algorithm/sort.cpp algorithm/merge.cpp algorithm/gather.cpp)
 upsweep_test_topic(one_to_many container/group_by_key.cpp container/one_to_many.cpp
-                   container/build_rows.cpp container/row_faults.cpp)
+                   container/build_rows.cpp container/row_faults.cpp container/public_types.cpp)
 upsweep_test_topic(reproducible algorithm/reproducible.cpp)
 upsweep_test_topic(sparse_map container/sparse_map.cpp container/map_buffers.cpp)
 upsweep_test_program(test_faults algorithm/faults.cpp)
 upsweep_add_test(NAME faults THREADS 3 COMMAND test_faults)
+
+upsweep_test_program(test_native backend/native.cpp)
+upsweep_add_test(NAME native THREADS 3 COMMAND test_native)
+if(Kokkos_ENABLE_CUDA AND NOT Upsweep_ENABLE_GPU_KERNELS)
+  upsweep_test_program(test_unmeasured_gpu backend/native.cpp)
+  target_compile_definitions(test_unmeasured_gpu PRIVATE UPSWEEP_IMPL_UNMEASURED_GPU)
+  upsweep_add_test(NAME unmeasured_gpu COMMAND test_unmeasured_gpu)
+endif()
 
 # The same tests in standard C++, and with the flags that many applications use.
 foreach(dialect strict gnu_fast_math)
@@ -64,6 +73,7 @@ if(Upsweep_ENABLE_KOKKOSKERNELS)
   upsweep_test_topic(sparse sparse/assemble.cpp sparse/graph.cpp)
 endif()
 add_subdirectory(contract)
+add_subdirectory(arch)
 add_subdirectory(team)
 add_subdirectory(docs)
 add_subdirectory(toolchains)

@@ -1,12 +1,12 @@
 #include <support/race.hpp>
 
-#ifndef KOKKOS_ENABLE_CUDA
+#if !defined(KOKKOS_ENABLE_CUDA) && !defined(KOKKOS_ENABLE_HIP)
 #include <tbb/global_control.h>
 #endif
 
 int main(int argc, char** argv) {
   Kokkos::ScopeGuard const kokkos(argc, argv);
-#ifndef KOKKOS_ENABLE_CUDA
+#if !defined(KOKKOS_ENABLE_CUDA) && !defined(KOKKOS_ENABLE_HIP)
   tbb::global_control const as_many_threads(tbb::global_control::max_allowed_parallelism,
                                             Bench::Exec().concurrency());
 #endif

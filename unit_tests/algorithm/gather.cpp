@@ -54,7 +54,7 @@ using Tensors = Kokkos::View<int** [3][2], Layout, Exec::memory_space>;
 /// Item `k` of row `r`, in the order of a row-major View, is `100 * r + k`.
 template <class Layout>
 Tensors<Layout> numbered_tensors(int rows) {
-  Tensors<Layout> const view("tensors", rows, 4);
+  Tensors<Layout> view("tensors", rows, 4);
   Kokkos::parallel_for(
       rows * 24,
       KOKKOS_LAMBDA(int i) { view(i / 24, i / 6 % 4, i / 2 % 3, i % 2) = i / 24 * 100 + i % 24; });

@@ -57,6 +57,18 @@ TEST(Runs, EveryShapeWithRoomForAllAndForHalf) {
   }
 }
 
+// A host tile's first item is compared with the last of the tile before, which must not yet have
+// been overwritten. The conversion makes such a write visible.
+TEST(Runs, UniqueInPlaceComparesInputsAcrossHostTiles) {
+  using Host = Kokkos::DefaultHostExecutionSpace;
+  int const tile = Upsweep::Impl::HostTuning::tile_items<int>;
+  Kokkos::View<int*, Host> const in("items", 3 * tile);
+  for (int i = 0; i < 3 * tile; ++i) in(i) = i < 2 * tile ? i : i - 1;
+  Kokkos::View<float*, Host> const out(reinterpret_cast<float*>(in.data()), in.size());
+  ASSERT_EQ(Upsweep::unique(Host(), in, out), 3 * tile - 1);
+  for (int i = 0; i < 3 * tile - 1; ++i) ASSERT_EQ(out(i), float(i));
+}
+
 // On CUDA, only a large input has tiles that put off their writes.
 TEST(Runs, LongRunsAmongShortOnesInALargeInput) {
   int const n = Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible ? 1 << 18 : 1 << 25;

@@ -6,8 +6,8 @@ namespace Testing {
 
 using namespace Upsweep;
 
-// For 8-byte items: a thread's, a warp's and a block's share on CUDA, and a full node of its board;
-// a chunk, a group and a tile of the portable kernel; a block and a tile on the host.
+// For 8-byte items: a thread's, a warp's and a block's share on CUDA, and a full node of its
+// look-back; a chunk, a group and a tile of the portable kernel; a block and a tile on the host.
 std::vector<int64_t> edge_sizes() {
   return sizes_around(
       {18, 576, 4608, 32 * int64_t(4608), 9, 144, 2304, 128, 8192, 4 * int64_t(8192)});
@@ -40,8 +40,8 @@ TEST(Sizes, SumsAtEveryEdge) {
   }
 }
 
-// Past three levels of CUDA's board and of the portable kernel, and into streamed stores on the
-// host.
+// Past three levels of the GPU's look-back and of the portable kernel, and into streamed stores on
+// the host.
 TEST(Sizes, LongSum) {
   auto const items = random_items<int64_t>(5'400'001, -99, 99);
   expect_scans(Exec(), items, std::plus<>(), int64_t(0));

@@ -73,7 +73,7 @@ void append_through_an_early_copy() {
 }
 
 TEST(MapBuffersDeathTest, ACopyFromBeforeAResetLosesNothingSilently) {
-  EXPECT_DEATH(append_through_an_early_copy(), "capture a buffer again");
+  EXPECT_KERNEL_ABORT(append_through_an_early_copy(), "capture a buffer again");
 
   SparseMap<int, int> map;
   map.insert(Exec(), filled(1, 9), filled(1, 9));

@@ -203,7 +203,7 @@ TEST(OneToMany, ContentWaitsOnlyOnTheInstanceGiven) {
   OneToMany<int> const rows(to_device<int64_t>({0, 2}), filled(9, 0));
   Events const events = events_of([&] { EXPECT_EQ(rows.content(exec).size(), 2U); });
   EXPECT_EQ(events.fences.size(), 1U);
-  for (auto id : events.instances) EXPECT_EQ(id, Kokkos::Tools::Experimental::device_id(exec));
+  expect_only_on(events, exec);
 }
 
 void fill_through_an_early_copy() {
@@ -225,8 +225,8 @@ void count_below_zero() {
 }
 
 TEST(OneToManyDeathTest, MisuseInKernelsAborts) {
-  EXPECT_DEATH(fill_through_an_early_copy(), "capture it again");
-  EXPECT_DEATH(count_below_zero(), "count is negative");
+  EXPECT_KERNEL_ABORT(fill_through_an_early_copy(), "capture it again");
+  EXPECT_KERNEL_ABORT(count_below_zero(), "count is negative");
   if (!Kokkos::SpaceAccessibility<Kokkos::HostSpace, Exec::memory_space>::accessible) {
     EXPECT_DEATH(group_by_key(Exec(), filled(1, 0), 1).row(0), "host cannot read");
   }

@@ -190,9 +190,9 @@ void finalize_in_scratch(std::vector<int> const& items, int times) {
 
 TEST(RowFaultsDeathTest, ATeamAborts) {
   finalize_in_scratch({0, 1}, 1);
-  EXPECT_DEATH(finalize_in_scratch({0, 1, 1}, 1), "what_fits");
-  EXPECT_DEATH(finalize_in_scratch({0, -1}, 1), "drop_negative");
-  EXPECT_DEATH(finalize_in_scratch({0, 1}, 2), "out of order");
+  EXPECT_KERNEL_ABORT(finalize_in_scratch({0, 1, 1}, 1), "what_fits");
+  EXPECT_KERNEL_ABORT(finalize_in_scratch({0, -1}, 1), "drop_negative");
+  EXPECT_KERNEL_ABORT(finalize_in_scratch({0, 1}, 2), "out of order");
 }
 
 }  // namespace Testing

@@ -4,7 +4,7 @@
 
 namespace Testing {
 
-/// A device whose only record is how often its board was cleared.
+/// A device whose only record is how often its tile status was cleared.
 struct CountingDevice {
   int* clearings;
   void fence(char const*) const {}
@@ -26,18 +26,18 @@ struct Upsweep::Impl::Memory<Testing::CountingDevice> {
 
 namespace Testing {
 
-/// How many launches each of the first few clearings of a board serves, up to `limit`.
+/// How many launches each of the first few clearings of the tile status serves, up to `limit`.
 inline std::vector<int64_t> launches_between_clearings(int64_t limit = int64_t(1) << 32) {
   int clearings = 0;
   Upsweep::Impl::Context<CountingDevice> context(CountingDevice{&clearings});
   std::vector<int64_t> launches(4);
   do {
-    context.board(1);
+    context.tile_status(1);
   } while (clearings < 4 && ++launches[clearings] < limit);
   return launches;
 }
 
-TEST(Launches, TheBoardIsClearedBeforeTheirCountWraps) {
+TEST(Launches, TheTileStatusIsClearedBeforeTheirCountWraps) {
   auto const launches = launches_between_clearings();
   EXPECT_EQ(launches[0], 0);
   EXPECT_LT(launches[1], int64_t(1) << 32);
@@ -50,14 +50,14 @@ TEST(Launches, PostsFromBeforeAClearingAreNotBelieved) {
   int64_t const period = launches_between_clearings()[1];
   Site site;
   auto& context = Upsweep::Impl::Access::context(site.workspace);
-  context.board(16 << 20);  // so that it never grows, which also clears it
+  context.tile_status(16 << 20);  // so that it never grows, which also clears it
   int seed = 0;
   for (Case const& c : all_cases()) {
     SCOPED_TRACE(c.name);
     for (int round = 0; round < 2; ++round) {
       Trial trial(site, ++seed, busy_size);
       c.run(trial);
-      for (int64_t k = 1; k < period; ++k) context.board(1);
+      for (int64_t k = 1; k < period; ++k) context.tile_status(1);
     }
   }
 }

@@ -105,6 +105,7 @@ inline constexpr int64_t busy_size = 300007;
 
 using Backward = std::remove_const_t<decltype(Upsweep::backward)>;
 using Descending = std::remove_const_t<decltype(Upsweep::descending)>;
+using Native = std::remove_const_t<decltype(Upsweep::native)>;
 using Portable = std::remove_const_t<decltype(Upsweep::portable)>;
 using Reproducible = std::remove_const_t<decltype(Upsweep::reproducible)>;
 using DropNegative = std::remove_const_t<decltype(Upsweep::drop_negative)>;

@@ -62,6 +62,8 @@ TEST(Numbers, HalfPrecision) {
 #ifdef KOKKOS_ENABLE_CUDA
   expect_a_half_to_be_a_number<Kokkos::Experimental::half_t>();
   expect_a_half_to_be_a_number<__nv_bfloat16>();
+#elif defined(__aarch64__) && !defined(__clang__) && __GNUC__ < 13
+  GTEST_SKIP() << "on Arm, this compiler has _Float16 only in C";
 #elif defined(__FLT16_MAX__)
   expect_a_half_to_be_a_number<_Float16>();
 #else

@@ -6,6 +6,7 @@ add_executable(
   faults.cpp
   large_items.cpp
   migrate.cpp
+  ranks.cpp
   reproducible.cpp
   runs.cpp
   scan.cpp

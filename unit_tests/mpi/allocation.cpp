@@ -45,6 +45,7 @@ TEST(Allocation, OneRanksShortageStopsAllBeforeTheyWrite) {
     expect_all_or_nothing(call);
   };
   test("scan", [](R r, V a, V, V, auto) { inclusive_scan(r, a, a); });
+  test("native scan", [](R r, V a, V, V, auto) { inclusive_scan(r, a, a, native); });
   test("by_keys", [](R r, V a, V b, V, auto) { inclusive_scan(r, a, a, by_keys(b)); });
   test("along(0)", [](R r, V, V, V, auto m) { inclusive_scan(r, m, m, along(0)); });
   test("along(1)", [](R r, V, V, V, auto m) { inclusive_scan(r, m, m, along(1)); });

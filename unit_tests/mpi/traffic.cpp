@@ -161,6 +161,19 @@ TEST(Traffic, ASortFindsItsSplittersInLogarithmicSteps) {
   }
 }
 
+/// A device whose memory is its own, but that the host can reach.
+struct UnifiedDevice {
+  using memory_space = Kokkos::AnonymousSpace;
+};
+
+TEST(Traffic, UnifiedMemoryIsStagedUnlessMpiIsGpuAware) {
+  static_assert(
+      Kokkos::SpaceAccessibility<Kokkos::HostSpace, UnifiedDevice::memory_space>::accessible);
+  EXPECT_TRUE(Impl::must_stage<UnifiedDevice>(false));
+  EXPECT_FALSE(Impl::must_stage<UnifiedDevice>(true));
+  EXPECT_FALSE(Impl::must_stage<Kokkos::DefaultHostExecutionSpace>(false));
+}
+
 TEST(Traffic, AMigrationSendsEachItemOnceFromMemoryThatMpiCanRead) {
   constexpr bool on_gpu = !std::is_same_v<Exec, Kokkos::DefaultHostExecutionSpace>;
   for (bool const aware : {false, true}) {

@@ -25,10 +25,13 @@ Events events_of(Call const& call) {
     ++heard->open_regions;
   });
   Tools::set_pop_region_callback([] { --heard->open_regions; });
-  Tools::set_begin_parallel_for_callback([](char const* name, std::uint32_t id, std::uint64_t*) {
+  auto const hear_kernel = [](char const* name, std::uint32_t id, std::uint64_t*) {
     heard->kernels.emplace_back(name);
     heard->instances.push_back(id);
-  });
+  };
+  Tools::set_begin_parallel_for_callback(hear_kernel);
+  Tools::set_begin_parallel_reduce_callback(hear_kernel);
+  Tools::set_begin_parallel_scan_callback(hear_kernel);
   Tools::set_begin_fence_callback([](char const* name, std::uint32_t id, std::uint64_t*) {
     if (std::string_view(name).starts_with("Kokkos::Tools")) return;  // caused by listening
     heard->fences.emplace_back(name);
@@ -49,13 +52,24 @@ Events events_of(Call const& call) {
   return events;
 }
 
+inline void expect_only_on(Events const& events, Exec const& exec) {
+  std::uint32_t const own = Kokkos::Tools::Experimental::device_id(exec);
+#ifdef KOKKOS_ENABLE_SYCL
+  // Kokkos 4.7 forgets the device's number when any instance is destroyed.
+  auto const instance = Kokkos::Tools::Experimental::identifier_from_devid;
+  for (auto id : events.instances) EXPECT_EQ(instance(id).instance_id, instance(own).instance_id);
+#else
+  for (auto id : events.instances) EXPECT_EQ(id, own);
+#endif
+}
+
 /// Everything is labelled, and on `exec`; nothing is left open.
 inline void expect_tidy(Events const& events, Exec const& exec) {
   for (auto const* names :
        {&events.regions, &events.kernels, &events.fences, &events.allocations}) {
     for (auto const& name : *names) EXPECT_TRUE(name.starts_with("Upsweep::")) << name;
   }
-  for (auto id : events.instances) EXPECT_EQ(id, Kokkos::Tools::Experimental::device_id(exec));
+  expect_only_on(events, exec);
   EXPECT_EQ(events.regions.size(), 1U);
   EXPECT_EQ(events.open_regions, 0);
   EXPECT_EQ(events.live_allocations, 0);
@@ -63,6 +77,11 @@ inline void expect_tidy(Events const& events, Exec const& exec) {
 
 struct IdleTeam {
   KOKKOS_FUNCTION void operator()(Kokkos::TeamPolicy<Exec>::member_type const&) const {}
+};
+
+struct LargeKernel {
+  char bytes[4096];
+  KOKKOS_FUNCTION void operator()(int) const {}
 };
 
 inline Exec new_instance() {
@@ -73,6 +92,11 @@ inline Exec new_instance() {
         Kokkos::TeamPolicy<Exec>(exec, 1, 1).set_scratch_size(1, Kokkos::PerTeam(1 << 17)),
         IdleTeam{});
   }
+#ifdef KOKKOS_ENABLE_SYCL
+  // Likewise the four buffers through which it passes large functors in turn.
+  for (int k = 0; k < 4; ++k)
+    Kokkos::parallel_for(Kokkos::RangePolicy<Exec>(exec, 0, 1), LargeKernel{});
+#endif
   return exec;
 }
 

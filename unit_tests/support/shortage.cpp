@@ -31,10 +31,23 @@ cudaError_t __wrap_cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, 
   return status;
 }
 }
+#elif defined(KOKKOS_ENABLE_SYCL)
+// These stand in for the runtime's own. Upsweep calls the first, and Kokkos the second.
+void* sycl::aligned_alloc(std::size_t alignment, std::size_t bytes, queue const& on,
+                          usm::alloc kind, detail::code_location const&) {
+  if (Shortage::strikes()) return nullptr;
+  return aligned_alloc(alignment, bytes, on.get_device(), on.get_context(), kind);
+}
+
+void* sycl::malloc(std::size_t bytes, queue const& on, usm::alloc kind,
+                   detail::code_location const&) {
+  return aligned_alloc(0, bytes, on, kind);
+}
 #else
 // Both Upsweep's scratch and Kokkos's HostSpace come from this form.
 void* operator new(std::size_t bytes, std::align_val_t alignment, std::nothrow_t const&) noexcept {
-  if (Shortage::strikes()) return nullptr;
+  // AddressSanitizer would abort at a terabyte, where the system just refuses.
+  if (Shortage::strikes() || bytes >= std::size_t(1) << 40) return nullptr;
   try {
     return operator new(bytes, alignment);
   } catch (std::bad_alloc const&) {

@@ -11,6 +11,15 @@
 #include <upsweep/core/error.hpp>
 #include <vector>
 
+// In a release build on SYCL, a kernel's abort prints its message and returns.
+#if defined(KOKKOS_ENABLE_SYCL) && defined(NDEBUG)
+#define EXPECT_KERNEL_ABORT(call, message)                                                        \
+  EXPECT_EXIT((dup2(2, 1), call, std::fflush(stdout), std::_Exit(0)), testing::ExitedWithCode(0), \
+              message)
+#else
+#define EXPECT_KERNEL_ABORT EXPECT_DEATH
+#endif
+
 namespace Testing {
 
 using std::int64_t;

@@ -134,6 +134,7 @@ void expect_range_and_tiles_agree() {
   auto const ones = Upsweep::generate(
       n, KOKKOS_LAMBDA(int64_t) { return 1; });
   Kokkos::View<int*, Space> const out("out", n);
+  Kokkos::View<int*, Space> const counted("counted", 1);
   int faults = 0;
   Kokkos::parallel_reduce(
       Kokkos::TeamPolicy<Space>(1, Kokkos::AUTO),
@@ -150,8 +151,14 @@ void expect_range_and_tiles_agree() {
           for (int k = 0; k < 4 && mine + k < n; ++k) wrong += int(items[k] != out(mine + k));
         }
         wrong += int(sum != n || prefix != n);
+        Kokkos::atomic_add(counted.data(), wrong);
       },
       faults);
+  EXPECT_TRUE(holds(counted, {0}));
+#ifdef KOKKOS_ENABLE_SYCL
+  // On the CPU device, Kokkos gets any reduction over teams wrong.
+  if (std::is_same_v<Space, Exec> && Exec().sycl_queue().get_device().is_cpu()) return;
+#endif
   EXPECT_EQ(faults, 0);
 }
 
@@ -234,16 +241,16 @@ void make(Mistake mistake) {
 }
 
 TEST(TeamDeathTest, BadArgumentsAbort) {
-  EXPECT_DEATH(make(Mistake::short_output), "output is shorter than the input");
-  EXPECT_DEATH(make(Mistake::few_flags), "fewer flags than items");
-  EXPECT_DEATH(make(Mistake::shifted), "overlaps");
-  EXPECT_DEATH(make(Mistake::in_place), "overlaps");
-  EXPECT_DEATH(make(Mistake::stride), "stride of 0");
-  EXPECT_DEATH(make(Mistake::total), "overlaps");
-  EXPECT_DEATH(make(Mistake::count), "negative");
-  EXPECT_DEATH(make(Mistake::narrow), "too narrow");
-  EXPECT_DEATH(make(Mistake::valid), "negative");
-  EXPECT_DEATH(make(Mistake::short_selection), "what_fits");
+  EXPECT_KERNEL_ABORT(make(Mistake::short_output), "output is shorter than the input");
+  EXPECT_KERNEL_ABORT(make(Mistake::few_flags), "fewer flags than items");
+  EXPECT_KERNEL_ABORT(make(Mistake::shifted), "overlaps");
+  EXPECT_KERNEL_ABORT(make(Mistake::in_place), "overlaps");
+  EXPECT_KERNEL_ABORT(make(Mistake::stride), "stride of 0");
+  EXPECT_KERNEL_ABORT(make(Mistake::total), "overlaps");
+  EXPECT_KERNEL_ABORT(make(Mistake::count), "negative");
+  EXPECT_KERNEL_ABORT(make(Mistake::narrow), "too narrow");
+  EXPECT_KERNEL_ABORT(make(Mistake::valid), "negative");
+  EXPECT_KERNEL_ABORT(make(Mistake::short_selection), "what_fits");
 }
 
 }  // namespace Testing

@@ -1,5 +1,5 @@
-// Instantiates each CUDA kernel and each use of CUB once, so that trying a toolchain takes little
-// time. It is compiled and linked for the device, and never run.
+// Instantiates each GPU kernel and each use of the vendor's library once, so that trying a
+// toolchain takes little time. It is compiled and linked for the device, and never run.
 
 #include <Upsweep.hpp>
 #include <cstdint>
@@ -30,6 +30,9 @@ void scans(Workspace const& ws, Ints const& ints, Doubles const& reals,
            Kokkos::View<int**> const& table) {
   auto const costly = Upsweep::generate(reals.size(), Costly{reals.data()});
   Upsweep::inclusive_scan(ws, ints, ints);
+  Upsweep::inclusive_scan(ws, ints, ints, Upsweep::native);
+  Upsweep::reduce(ws, ints, Upsweep::native);
+  Upsweep::reduce(ws, ints, Upsweep::native, Upsweep::portable);
   Upsweep::reduce(ws, ints, Upsweep::total(Kokkos::subview(ints, 0)));
   Upsweep::inclusive_scan(ws, costly, reals, Upsweep::reproducible);
   Upsweep::segmented_reduce(ws, costly, reals, Upsweep::by_keys(ints));
@@ -40,6 +43,7 @@ void scans(Workspace const& ws, Ints const& ints, Doubles const& reals,
 void selections(Workspace const& ws, Ints const& in, Ints const& out) {
   Upsweep::select(
       ws, in, out, KOKKOS_LAMBDA(int item) { return item > 0; });
+  Upsweep::unique(ws, in, out, Upsweep::native);
   Upsweep::expand(
       ws, in, KOKKOS_LAMBDA(std::int64_t i, std::int64_t, std::int64_t position) {
         out(position) = int(i);
@@ -52,12 +56,13 @@ void sorts(Workspace const& ws, Ints const& a, Ints const& b, Ints const& out,
   Costly const costly{reals.data()};
   auto const row_of = KOKKOS_LAMBDA(std::int64_t i) { return int(costly(i)); };
   Upsweep::sort(ws, a);
+  Upsweep::sort_by_key(ws, a, b, Upsweep::descending);
   Upsweep::sort(ws, a, Upsweep::compare(KOKKOS_LAMBDA(int x, int y) { return x < y; }));
   Upsweep::merge(ws, a, b, out);
   Upsweep::group_by_key(ws, Upsweep::generate(a.size(), row_of), 1000);
 }
 
-/// A CUDA compiler also has to parse the host's vector code.
+/// A GPU compiler also has to parse the host's vector code.
 void host_scan(Kokkos::View<float*, Kokkos::HostSpace> const& items,
                Kokkos::View<int*, Kokkos::HostSpace> const& offsets) {
   Upsweep::inclusive_scan(Kokkos::DefaultHostExecutionSpace(), items, items, Upsweep::Min{},

@@ -9,7 +9,8 @@
 
 namespace Upsweep::Impl {
 
-/// `make_job(in, out)` gives the job for one form of the input and the output.
+/// Runs a job on every line, with the kernel that suits the Views' strides. The types of the source
+/// and the sink depend on that choice, so `make_job(source, sink)` builds the job once it is made.
 template <class... Options, class Exec, class In, class Out, class MakeJob>
 void run_along(Context<Exec>& context, Axes const& axes, In const& in, Out const& out,
                MakeJob const& make_job) {
@@ -27,9 +28,13 @@ void run_along(Context<Exec>& context, Axes const& axes, In const& in, Out const
 }
 
 /// Runs a job on the lines of the View `in`, whose items a scan writes to the forms `out`.
-template <class... Options, OneDevice Where, class In, class Out, class MakeJob>
-void run_lines(Where const& where, Axes const& axes, int /*axis*/, In const& in, Out const& out,
-               MakeJob const& make_job) {
+template <class... Options, class Where, class In, class Out, class MakeJob>
+void run_lines(Where const& where, Axes const& axes, [[maybe_unused]] int axis, In const& in,
+               Out const& out, MakeJob const& make_job) {
+  if constexpr (is_ranks<Where>) {
+    if (axis == 0 && where.size() > 1)
+      return Distributed::scan_lines<Options...>(where, axes, in, out, make_job);
+  }
   auto&& context = context_of(where);
   run_along<Options...>(context, axes,
                         axes.forms_of<ValueOf<In> const>(in, has<Backward, Options...>), out,
@@ -42,9 +47,10 @@ template <class T, class Where, class In, class Check, class Run, class... Optio
 void check_and_run(Where const& where, Call const& call, Argument<In> const& input,
                    Check const& check, Run const& run, Options const&... options) {
   int const axis = Impl::get<Along>(options...).axis;
-  Terms terms = terms_of<ValueOf<In>>(call, options...).template with_types<T>().with(axis);
-  for (int k = 1; k < int(In::rank()); ++k) terms = terms.with(input.value.extent(k));
-  agree(where, call, terms, input.used, [&] {
+  CallSignature signature =
+      signature_of<ValueOf<In>>(call, options...).template with_types<T>().with(axis);
+  for (int k = 1; k < int(In::rank()); ++k) signature = signature.with(input.value.extent(k));
+  check_arguments(where, call, signature, input.used, [&] {
     Axes const axes(call, input, axis);
     check(axes);
     // Axis 0 has a round of its own, in which it takes its scratch.

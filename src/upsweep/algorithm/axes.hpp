@@ -40,7 +40,8 @@ class Axes {
     }
   }
 
-  /// A View in each of the forms that kernels take.
+  /// A View in each of the forms that kernels take: as one contiguous array, which is valid only if
+  /// it `is_flat`; as lines that follow each other, at any strides; and as separate lines.
   template <class T>
   struct Forms {
     Contiguous<T> flat;

@@ -5,7 +5,8 @@
 namespace Upsweep {
 namespace Impl {
 
-/// The two sinks of a selection of leavers.
+/// The sinks of a selection that keeps the leavers: one for those, and one for the survivors. Both
+/// get an item's rank among its kind. Survivors past the new length fill the holes, last one first.
 template <bool OfLeavers, class Leavers, class Fillers>
 struct PairOff {
   Leavers leavers;
@@ -32,7 +33,7 @@ struct Backfill {
     if constexpr (passes<NeedsOneDevice<Where>, NeedsOutput<Exec, Leavers>,
                          NeedsOutput<Exec, Fillers>, NeedsSigned<Fillers>,
                          NeedsPredicateOfIndex<Predicate>,
-                         Accepts<TotalKind, WhatFits, Unchecked, UsePortable,
+                         Accepts<TotalKind, WhatFits, Unchecked, UseNative, UsePortable,
                                  Label>::Given<Options...>>) {
       Call const call("backfill", options...);
       call.require_count(n);

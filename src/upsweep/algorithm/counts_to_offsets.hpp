@@ -53,10 +53,8 @@ struct CountsCheck {
   template <class Exec, class T>
   void require(Context<Exec>& context, T sum) const {
     if (!is_bad(sum)) return;
-    int64_t const bad = locate_first(context, n, IsNegative{counts});
-    if (bad < n) {
-      fail(current_call(), "counts has ", await_item(context, counts, bad), " at index ", bad,
-           ", which is negative");
+    if (auto const bad = locate_bad_item(context, n, counts, IsNegative{counts})) {
+      fail(current_call(), bad->in("counts"), ", which is negative");
     }
     require_sum(sum);
   }
@@ -96,7 +94,7 @@ void scan_counts(Context<Exec>& context, Job job, bool in_place, Options const&.
   auto const scan = [&](FaultNote const& note, Store<T> to_host) {
     job.total.check.note = note;
     job.total.to_host = to_host;
-    auto const run = [&](auto total) { run_job<Options...>(context, job, total); };
+    auto const run = [&](auto total) { run_job<Options...>(context, also_totalled(job, total)); };
     if constexpr (total_on_host) {
       run(Store<T>{});
     } else {
@@ -107,8 +105,8 @@ void scan_counts(Context<Exec>& context, Job job, bool in_place, Options const&.
   auto const add_up = [&](FaultNote const& note, Store<T> to_host) {
     auto check = job.total.check;
     check.note = note;
-    run_job<Options...>(context, scan_job(job.n, job.in, Discard{}, job.op, job.seed, true, check),
-                        to_host);
+    auto const sum_only = scan_job(job.n, job.in, Discard{}, job.op, job.seed, true, check);
+    run_job<Options...>(context, also_totalled(sum_only, to_host));
   };
   auto const first_pass = [&](FaultNote const& note, Store<T> to_host) {
     in_place ? add_up(note, to_host) : scan(note, to_host);
@@ -134,7 +132,7 @@ struct CountsToOffsets {
                   Options const&... options) const {
     if constexpr (passes<NeedsInput<ExecOf<Where>, Counts>, NeedsOutput<ExecOf<Where>, Offsets>,
                          Accepts<OperatorKind, InitKind, TotalKind, Nonblocking, Reproducible,
-                                 Unchecked, UsePortable, Label>::Given<Options...>>) {
+                                 Unchecked, UseNative, UsePortable, Label>::Given<Options...>>) {
       using Count = ValueOf<Counts>;
       using Offset = ValueOf<Offsets>;
       Call const call("counts_to_offsets", options...);
@@ -146,7 +144,7 @@ struct CountsToOffsets {
         call.require_room_for_each(input, output, 1);
         call.require_apart(total_argument(options...), input, output);
       };
-      Terms const terms = terms_of<Count>(call, options...);
+      CallSignature const signature = signature_of<Count>(call, options...);
 
       if constexpr (is_checked<Count, Options...>) {
         using T = SumOf<Count, Offset>;
@@ -166,8 +164,8 @@ struct CountsToOffsets {
         auto const job = scan_job(n, operands_of<T>(source_of(counts)), sink_of(offsets),
                                   AddCounts{}, Maybe<T>{T(first), true}, false, last);
         if constexpr (is_ranks<Where> || has<Nonblocking, Options...>) {
-          return scan_across(where, call, terms.with(limit), std::tie(counts, offsets), check_all,
-                             job, options...);
+          return scan_array(where, call, signature.with(limit), std::tie(counts, offsets),
+                            check_all, job, options...);
         } else {
           check_all();
           auto&& context = context_of(where);
@@ -179,7 +177,8 @@ struct CountsToOffsets {
         auto const job = scan_job(n, operands_of<T, Options...>(source_of(counts)), out,
                                   operator_of<T>(options...), seed_of<T, Offset, true>(options...),
                                   false, LastOffset<decltype(out)>{out, n});
-        return scan_across(where, call, terms, std::tie(counts, offsets), check, job, options...);
+        return scan_array(where, call, signature, std::tie(counts, offsets), check, job,
+                          options...);
       }
     } else {
       return Misused{};

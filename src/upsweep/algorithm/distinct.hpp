@@ -54,8 +54,8 @@ template <class... Options, class Exec, class In>
 void fail_at_repeat(Call const& call, Context<Exec>& context, Argument<In> const& x) {
   std::vector<int64_t> indices(x.used);
   Scratch<int64_t, Exec> const staged(context, x.used);
-  copy(pick_backend<Exec, 0, Options...>(), context, x.used, source_of(x.value),
-       Contiguous<int64_t>{staged.data()});
+  transform(pick_backend<Exec, 0, Options...>(), context, x.used, source_of(x.value),
+            Contiguous<int64_t>{staged.data()});
   Memory<Exec>::copy_to_host(context.exec(), indices.data(), staged.data(),
                              x.used * sizeof(int64_t));
   context.wait("Upsweep::wait for indices that repeat");

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <upsweep/algorithm/collective.hpp>
+#include <upsweep/algorithm/distributed.hpp>
 #include <upsweep/algorithm/faults.hpp>
 #include <upsweep/backend/expand.hpp>
 
@@ -11,10 +11,9 @@ namespace Impl {
 /// count is, or if their sum overflows.
 template <class... Options, class Exec>
 void counts_to_starts(Context<Exec>& context, int64_t n, int64_t* counts, Store<int64_t> total) {
-  run_job<Options...>(context,
-                      scan_job(n, Contiguous<int64_t const>{counts}, Contiguous<int64_t>{counts},
-                               AddCounts{}, Maybe<int64_t>{}, false, Store<int64_t>{counts + n}),
-                      total);
+  auto const job = scan_job(n, Contiguous<int64_t const>{counts}, Contiguous<int64_t>{counts},
+                            AddCounts{}, Maybe<int64_t>{}, false, Store<int64_t>{counts + n});
+  run_job<Options...>(context, also_totalled(job, total));
 }
 
 /// If `Checked`, waits for the sum of the counts, and calls `fault()`, which throws, if it is bad.
@@ -53,7 +52,7 @@ struct Expand {
                                  Label>::Given<Options...>>) {
       Call const call("expand", options...);
       auto const input = argument("counts", counts);
-      auto const check_counts = [&](auto& context) {
+      auto const check_counts = [&](Context<ExecOf<Where>>& context) {
         require_valid<Options...>(call, context, input,
                                   Constraint{.highest = INT64_MAX, .sorted = false});
       };
@@ -66,7 +65,7 @@ struct Expand {
         run_expand<!has<Unchecked, Options...>, Options...>(
             context, input.used, operands_of<int64_t>(source_of(counts)), emit, total, fault);
       };
-      agree(where, call, terms_of<ValueOf<Counts>>(call), input.used, [&] {
+      check_arguments(where, call, signature_of<ValueOf<Counts>>(call), input.used, [&] {
         call.require_size(input, 0);
         call.require_all_apart(std::tuple(input), total_argument(options...),
                                offset_argument(options...));
@@ -74,7 +73,14 @@ struct Expand {
         // No rank may emit before all have looked at their counts.
         if constexpr (is_ranks<Where>) check_counts(context_of(where));
       });
-      return count_results(where, Room::of(INT64_MAX), work, options...);
+      if constexpr (is_ranks<Where>) {
+        return Distributed::count(where, Room::of(INT64_MAX), work, options...);
+      } else {
+        require_no_rank_offset<Options...>();
+        auto&& context = context_of(where);
+        return with_count(
+            context, Room::of(INT64_MAX), [&](auto total) { work(context, total); }, options...);
+      }
     } else {
       return Misused{};
     }

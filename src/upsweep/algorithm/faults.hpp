@@ -4,7 +4,7 @@
 // writes nothing.
 
 #include <limits>
-#include <upsweep/algorithm/across.hpp>
+#include <upsweep/algorithm/bad_item.hpp>
 #include <upsweep/core/segments.hpp>
 
 namespace Upsweep::Impl {
@@ -27,7 +27,7 @@ constexpr Constraint keys_below(int64_t rows) {
 
 inline constexpr char const* how_to_drop = ": pass drop_negative to leave such items out";
 
-/// What a check learns of the items. Each hides those before it.
+/// What a check learns of the items. They go from best to worst, and a check reports the worst.
 enum class Finding { sorted, unsorted, negatives, fault, unknown };
 
 /// Item `i` is the `Finding` for items `i` and `i + step`. It has no branch,
@@ -40,6 +40,8 @@ struct Findings {
   T highest;
   int if_descent, if_negative, if_any;
   int step;
+
+  KOKKOS_FORCEINLINE_FUNCTION Source const& base() const { return source; }
 
   Findings(Source const& items, Constraint constraint, int distance)
       : source(items),
@@ -79,63 +81,6 @@ struct BreaksConstraint {
   }
 };
 
-template <class IsBad>
-struct NoteFirst {
-  IsBad is_bad;
-  int64_t* first;
-
-  KOKKOS_FUNCTION void operator()(int64_t i) const {
-    if (is_bad(i)) Kokkos::atomic_min(first, i);
-  }
-};
-
-template <class Source>
-struct ReadItem {
-  Source source;
-  Store<ValueOf<Source>> store;
-
-  KOKKOS_FUNCTION void operator()(int64_t i) const { store(source(i)); }
-};
-
-/// Waits, and returns one item of a source.
-template <class Exec, class Source>
-ValueOf<Source> await_item(Context<Exec>& context, Source const& source, int64_t i) {
-  return await_value<ValueOf<Source>>(context, [&](auto store) {
-    deliver(context.exec(), ReadItem<Source>{source, store}, i);
-  });
-}
-
-/// Waits, and returns the fold of `n > 0` items. It `is_continued` if their scan follows, and that
-/// of other items goes on from this fold.
-template <class... Options, class Exec, class Source, class Op>
-ValueOf<Source> await_fold(Context<Exec>& context, int64_t n, Source const& source, Op const& op,
-                           bool is_continued = false) {
-  using T = ValueOf<Source>;
-  return await_value<T>(context, [&](auto store) {
-    auto job = scan_job(n, source, Discard{}, op, Maybe<T>{}, true, store);
-    job.is_continued = is_continued;
-    run_job<Options...>(context, job);
-  });
-}
-
-/// Waits, and returns the first index below `n` for which `is_bad` holds, or `n`. It is slow if
-/// there are many, so it is for a call that is about to throw.
-template <class Exec, class IsBad>
-int64_t locate_first(Context<Exec>& context, int64_t n, IsBad const& is_bad) {
-  Scratch<int64_t, Exec> const first(context, 1);
-  deliver(context.exec(), Store<int64_t>{first.data()}, n);
-  for_each_index("Upsweep::find a fault", context.exec(), n,
-                 NoteFirst<IsBad>{is_bad, first.data()});
-  return await_copy(context, first.data());
-}
-
-/// The same for `flags`, a source of 0 and 1 as `int`. It is quick if all are 0.
-template <class... Options, class Exec, class Flags>
-int64_t first_flagged(Context<Exec>& context, int64_t n, Flags const& flags) {
-  if (n == 0 || await_fold<Options...>(context, n, flags, Max{}) == 0) return n;
-  return locate_first(context, n, flags);
-}
-
 /// Waits, and throws at the first item of `x` that breaks the constraint.
 template <class... Options, class Exec, class In>
 Finding require_valid([[maybe_unused]] Call const& call, [[maybe_unused]] Context<Exec>& context,
@@ -152,16 +97,18 @@ Finding require_valid([[maybe_unused]] Call const& call, [[maybe_unused]] Contex
         Finding(await_fold<Options...>(context, x.used - findings.step, findings, Max{}));
     if (found != Finding::fault) return found;
 
-    int64_t const bad = locate_first(context, x.used, BreaksConstraint<Source>{findings});
-    ValueOf<In> const value = await_item(context, source, bad);
-    std::string const what = text(x.name(), " has ", value, " at index ", bad);
+    auto const bad =
+        locate_bad_item(context, x.used, source, BreaksConstraint<Source>{findings}).value();
+    ValueOf<In> const value = bad.value;
+    std::string const what = bad.in(x.name());
     if (is_negative(value)) {
       call.fail(what, ", which is negative", constraint.could_drop ? how_to_drop : "");
     }
     if (is_below(constraint.highest, value)) {
       call.fail(what, ", but the highest allowed is ", constraint.highest);
     }
-    call.fail(what, ", after ", await_item(context, source, bad - 1), ": it must not decrease");
+    call.fail(what, ", after ", await_item(context, source, bad.index - 1),
+              ": it must not decrease");
   }
 }
 

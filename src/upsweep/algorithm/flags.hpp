@@ -2,7 +2,7 @@
 
 // Calls that look at each item and one neighbour.
 
-#include <upsweep/algorithm/collective.hpp>
+#include <upsweep/algorithm/distributed.hpp>
 #include <upsweep/algorithm/heads.hpp>
 #include <upsweep/backend/map.hpp>
 #include <upsweep/core/accumulator.hpp>
@@ -43,7 +43,7 @@ struct Flag {
                          Accepts<EqualKind, UsePortable, Label>::Given<Options...>>) {
       Call const call(Heads ? "flag_heads" : "flag_tails", options...);
       int64_t const n = size_of(in);
-      agree(where, call, terms_of<ValueOf<In>>(call), n, [&] {
+      check_arguments(where, call, signature_of<ValueOf<In>>(call), n, [&] {
         auto const input = argument("input", in);
         auto const output = argument("flags", flags, n);
         call.require_size(input, 0);
@@ -52,8 +52,10 @@ struct Flag {
       });
       auto source = source_of(in);
       auto is_head = differs_of(options...);
-      RunEdges<Heads, decltype(source), decltype(is_head)> const edges{
-          source, is_head, run_ends_at_edge<Heads>(where, n, source, is_head)};
+      RunEdges<Heads, decltype(source), decltype(is_head)> edges{source, is_head, true};
+      if constexpr (is_ranks<Where>) {
+        edges.at_edge = Distributed::run_ends_at_edge<Heads>(where, n, source, is_head);
+      }
       auto&& context = context_of(where);
       map_neighbours<Heads, Options...>(context, n, edges, sink_of(flags));
     }
@@ -96,14 +98,19 @@ struct AdjacentDifference {
 
       Call const call("adjacent_difference", options...);
       int64_t const n = size_of(in);
-      agree(where, call, terms_of<ValueOf<In>>(call, options...).template with_types<T>(), n, [&] {
-        call.require_room_for_each(argument("input", in), argument("output", out, n));
-        reserve_on_ranks(where, [&](Context<Exec>& context) {
-          Scratch<ValueOf<In>, Exec> const copy_of_input(context, same_items(in, out) ? n : 0);
-        });
-      });
-      auto const neighbour =
-          item_past_edge<looks_back>(where, n, operands_of<T, Options...>(source_of(in)));
+      check_arguments(
+          where, call, signature_of<ValueOf<In>>(call, options...).template with_types<T>(), n,
+          [&] {
+            call.require_room_for_each(argument("input", in), argument("output", out, n));
+            reserve_on_ranks(where, [&](Context<Exec>& context) {
+              Scratch<ValueOf<In>, Exec> const copy_of_input(context, same_items(in, out) ? n : 0);
+            });
+          });
+      Maybe<T> neighbour;
+      if constexpr (is_ranks<Where>) {
+        neighbour = Distributed::item_past_edge<looks_back>(
+            where, n, operands_of<T, Options...>(source_of(in)));
+      }
 
       auto&& context = context_of(where);
       StableSource const stable(pick_backend<Exec, 0, Options...>(), context, source_of(in), n,

@@ -1,16 +1,11 @@
 #pragma once
 
+#include <upsweep/arch/config.hpp>
 #include <upsweep/core/sequences.hpp>
 #include <upsweep/core/workspace.hpp>
 #include <upsweep/team/where.hpp>
 
-// Declares a public function object. A kernel cannot call through a host variable, so the device
-// pass gets a copy of its own.
-#ifdef __CUDA_ARCH__
-#define UPSWEEP_IMPL_FUNCTION [[maybe_unused]] __device__ constexpr Impl::Function
-#else
-#define UPSWEEP_IMPL_FUNCTION inline constexpr Impl::Function
-#endif
+#define UPSWEEP_IMPL_FUNCTION UPSWEEP_IMPL_CONSTANT Impl::Function
 
 namespace Upsweep::Impl {
 
@@ -24,7 +19,7 @@ struct NeedsOneDevice : std::bool_constant<OneDevice<Where>> {
 
 /// The same check, for the members of containers.
 template <class Where>
-concept LocalOnly = FromHost<Where> &&(NeedsOneDevice<Where>::value || true);
+concept LocalOnly = FromHost<Where> &&(sizeof(NeedsOneDevice<Where>) > 0);
 
 template <class In>
 concept IntegerInput = Input<In> && Integral<ValueOf<In>> && sizeof(ValueOf<In>) <= 8;

@@ -71,9 +71,9 @@ struct MoveByIndex {
       constexpr auto backend = pick_backend<Exec, 0, Options...>();
       StableSource const stable(backend, context, source_of(in), in_rows, in_place);
       if constexpr (Gathers) {
-        copy(backend, context, n, indexed(stable.source(), indices), sink_of(out));
+        transform(backend, context, n, indexed(stable.source(), indices), sink_of(out));
       } else {
-        copy(backend, context, n, stable.source(), indexed(sink_of(out), indices));
+        transform(backend, context, n, stable.source(), indexed(sink_of(out), indices));
       }
     }
   }

@@ -12,10 +12,10 @@ template <class... Options, class Exec, class Job>
 void run_grouping(Context<Exec>& context, Job const& job, Finding keys) {
   constexpr auto backend = pick_backend<Exec, 0, Options...>();
   if (job.n == 0 || job.rows == 0) {
-    copy(backend, context, job.rows + 1, Multiples<int64_t>{0}, job.offsets);
+    transform(backend, context, job.rows + 1, Multiples<int64_t>{0}, job.offsets);
   } else if (keys == Finding::sorted) {
     offsets_kernel(backend, context, job.n, job.keys, job.rows, job.offsets);
-    if constexpr (Job::fills) copy(backend, context, job.n, job.values, job.content);
+    if constexpr (Job::fills) transform(backend, context, job.n, job.values, job.content);
   } else {
     group_kernel(backend, context, job, keys == Finding::unsorted);
   }

@@ -33,7 +33,7 @@ struct Histogram {
       if (bins > 0 && !holds_up_to<ValueOf<Counts>>(input.used)) {
         call.require_range(output, await_fold<Options...>(context, bins, lengths, Max{}));
       }
-      copy(pick_backend<Exec, 0, Options...>(), context, bins, lengths, sink_of(counts));
+      transform(pick_backend<Exec, 0, Options...>(), context, bins, lengths, sink_of(counts));
     }
   }
 };

@@ -46,7 +46,7 @@ struct CompactIndex {
                          NeedsIntegers<Role::parents, Exec, Parents>, NeedsOutput<Exec, Carry>,
                          NeedsOutput<Exec, ParentsOut>, NeedsOutput<Exec, Positions>,
                          NeedsSigned<Positions>,
-                         Accepts<TotalKind, WhatFits, Unchecked, UsePortable,
+                         Accepts<TotalKind, WhatFits, Unchecked, UseNative, UsePortable,
                                  Label>::Given<Options...>>) {
       Call const call("compact_index", options...);
       int64_t const n = size_of(index);
@@ -99,7 +99,7 @@ struct CountMissingBefore {
                   Options const&... options) const {
     if constexpr (passes<NeedsOneDevice<Where>, NeedsIntegers<Role::indices, ExecOf<Where>, Index>,
                          NeedsOutput<ExecOf<Where>, Out>,
-                         Accepts<TotalKind, WhatFits, Unchecked, UsePortable,
+                         Accepts<TotalKind, WhatFits, Unchecked, UseNative, UsePortable,
                                  Label>::Given<Options...>>) {
       Call const call("count_missing_before", options...);
       auto const input = argument("index", index);
@@ -109,9 +109,12 @@ struct CountMissingBefore {
       call.require_all_apart(std::tuple(input), output, total_argument(options...));
       KeepPresent<decltype(source_of(index))> const keep{source_of(index)};
       DistanceMoved<decltype(capped_sink_of(out))> const kept{capped_sink_of(out)};
-      return select_into(
-          where, call, Terms{}, [] {}, Room::of<Options...>(input.used, output),
-          plain_selection(input.used, IndicesFor<Out>{}, keep, kept), options...);
+      auto&& context = context_of(where);
+      auto const work = [&](auto total) {
+        run_selection<Options...>(context, select_job(input.used, IndicesFor<Out>{}, keep, kept,
+                                                      Discard{}, Discard{}, total));
+      };
+      return with_count(context, Room::of<Options...>(input.used, output), work, options...);
     } else {
       return Misused{};
     }

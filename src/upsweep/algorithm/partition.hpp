@@ -24,7 +24,8 @@ struct Partition {
     using Exec = ExecOf<Where>;
     if constexpr (passes<NeedsOneDevice<Where>, NeedsItems<Exec, In>, NeedsOutput<Exec, Out>,
                          NeedsPredicateOfItem<Predicate, In>,
-                         Accepts<TotalKind, Unchecked, UsePortable, Label>::Given<Options...>>) {
+                         Accepts<TotalKind, Unchecked, UseNative, UsePortable,
+                                 Label>::Given<Options...>>) {
       Call const call("partition", options...);
       int64_t const n = size_of(in);
       auto const input = argument("input", in);

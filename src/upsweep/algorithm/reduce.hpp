@@ -1,7 +1,7 @@
 #pragma once
 
-#include <upsweep/algorithm/across.hpp>
 #include <upsweep/algorithm/function.hpp>
+#include <upsweep/algorithm/scanning.hpp>
 #include <upsweep/team/reduce.hpp>
 
 namespace Upsweep {
@@ -12,7 +12,7 @@ struct Reduce {
   auto operator()(Where const& where, In const& in, Options const&... options) const {
     if constexpr (passes<NeedsInput<ExecOf<Where>, In>,
                          Accepts<OperatorKind, InitKind, TotalKind, Backward, Reproducible,
-                                 Unchecked, UsePortable, Label>::Given<Options...>>) {
+                                 Unchecked, UseNative, UsePortable, Label>::Given<Options...>>) {
       using T = ReduceAccumulator<ValueOf<In>, Options...>;
       Call const call("reduce", options...);
       int64_t const n = size_of(in);
@@ -25,8 +25,8 @@ struct Reduce {
           n, reversed_if<has<Backward, Options...>>(operands_of<T, Options...>(source_of(in)), n),
           Discard{}, operator_of<T>(options...), seed_of<T, TotalOf<Options...>, true>(options...),
           true, NoTotal{});
-      return scan_across(where, call, terms_of<ValueOf<In>>(call, options...), std::tie(in), check,
-                         job, options...);
+      return scan_array(where, call, signature_of<ValueOf<In>>(call, options...), std::tie(in),
+                        check, job, options...);
     } else {
       return Misused{};
     }

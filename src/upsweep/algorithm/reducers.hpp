@@ -38,6 +38,8 @@ struct WithIndex {
   KOKKOS_FORCEINLINE_FUNCTION value_type operator()(int64_t i) const {
     return {source(i), first + i};
   }
+
+  KOKKOS_FORCEINLINE_FUNCTION Source const& base() const { return source; }
 };
 
 template <class Out>

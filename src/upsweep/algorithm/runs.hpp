@@ -15,8 +15,11 @@ struct Unique {
                   Options const&... options) const {
     if constexpr (passes<NeedsItems<ExecOf<Where>, In>, NeedsOutput<ExecOf<Where>, Out>,
                          Accepts<EqualKind, TotalKind, RankOffsetKind, WhatFits, Unchecked,
-                                 UsePortable, Label>::Given<Options...>>) {
-      return select_items("unique", where, in, out, differs_of(options...), options...);
+                                 UseNative, UsePortable, Label>::Given<Options...>>) {
+      Call const call("unique", options...);
+      auto const keep = differs_of(options...);
+      return select_into(where, call, selection_of_items(call, in, out, keep, options...),
+                         options...);
     } else {
       return Misused{};
     }
@@ -31,8 +34,9 @@ auto reduce_runs(char const* name, Where const& where, Argument<Keys> const& key
   Call const call(name, options...);
   auto const job = reduction_job<ValueOf<Sums>, false>(keys.used, source_of(values.value),
                                                        capped_sink_of(sums.value), options...);
-  Place const place = agree(
-      where, call, segmented_terms<ValueOf<Values>>(call, job, keys, options...), keys.used, [&] {
+  GlobalRange const place = check_arguments(
+      where, call, segmented_signature<ValueOf<Values>>(call, job, keys, options...), keys.used,
+      [&] {
         call.require_same_size(keys, values);
         call.require_all_apart(std::tuple(keys, values), names, sums, total_argument(options...),
                                offset_argument(options...));

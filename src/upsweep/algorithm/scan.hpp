@@ -1,8 +1,8 @@
 #pragma once
 
-#include <upsweep/algorithm/across.hpp>
 #include <upsweep/algorithm/along.hpp>
 #include <upsweep/algorithm/function.hpp>
+#include <upsweep/algorithm/scanning.hpp>
 #include <upsweep/algorithm/segmented_scan.hpp>
 #include <upsweep/team/scan.hpp>
 
@@ -20,18 +20,10 @@ struct Scan {
       scan_along<Inclusive>(name, where, in, out, options...);
     } else if constexpr (has<SegmentsKind, Options...>) {
       scan_segments<Inclusive>(name, where, in, out, options...);
-    } else {
-      return scan_whole(where, in, out, options...);
-    }
-  }
-
- private:
-  template <class Where, class In, class Out, class... Options>
-  static auto scan_whole(Where const& where, In const& in, Out const& out,
-                         Options const&... options) {
-    if constexpr (passes<NeedsInput<ExecOf<Where>, In>, NeedsOutput<ExecOf<Where>, Out>,
-                         Accepts<OperatorKind, InitKind, TotalKind, Backward, Nonblocking,
-                                 Reproducible, Unchecked, UsePortable, Label>::Given<Options...>>) {
+    } else if constexpr (passes<NeedsInput<ExecOf<Where>, In>, NeedsOutput<ExecOf<Where>, Out>,
+                                Accepts<OperatorKind, InitKind, TotalKind, Backward, Nonblocking,
+                                        Reproducible, Unchecked, UseNative, UsePortable,
+                                        Label>::Given<Options...>>) {
       using T = Accumulator<ValueOf<In>, ValueOf<Out>, Options...>;
       constexpr bool reverse = has<Backward, Options...>;
       constexpr bool needs_identity = !Inclusive || has<TotalKind, Options...>;
@@ -50,8 +42,8 @@ struct Scan {
                    n > 0 ? seed_of<T, ValueOf<Out>, needs_identity>(options...)
                          : seed_of<T, TotalOf<Options...>, needs_identity>(options...),
                    Inclusive, NoTotal{});
-      return scan_across(where, call, terms_of<ValueOf<In>>(call, options...), std::tie(in, out),
-                         check, job, options...);
+      return scan_array(where, call, signature_of<ValueOf<In>>(call, options...), std::tie(in, out),
+                        check, job, options...);
     } else {
       return Misused{};
     }

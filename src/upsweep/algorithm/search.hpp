@@ -42,7 +42,7 @@ template <class Key, class Compare>
 concept OrdersKeys = requires(Key key, Compare compare) {
   compare.f(key, key);
 }
-|| (std::is_same_v<Compare, Absent> && requires(Key key) { key < key; });
+|| (std::is_same_v<Compare, Absent> && requires(Key a, Key b) { a < b; });
 
 template <bool Upper>
 struct Search {
@@ -73,7 +73,7 @@ struct Search {
         require_sorted<Options...>(call, context, order_of<ValueOf<Keys>>(call, options...),
                                    sorted);
       }
-      copy(pick_backend<Exec, 0, Options...>(), context, input.used, searches, sink_of(out));
+      transform(pick_backend<Exec, 0, Options...>(), context, input.used, searches, sink_of(out));
     }
   }
 };

@@ -60,8 +60,8 @@ struct SegmentedReduce {
     auto const output = argument("output", out, n);
     auto job = reduction_job<ValueOf<Out>, false>(n, source_of(input.value), capped_sink_of(out),
                                                   options...);
-    Place const place =
-        agree(where, call, segmented_terms<ValueOf<In>>(call, job, keys, options...), n, [&] {
+    GlobalRange const place = check_arguments(
+        where, call, segmented_signature<ValueOf<In>>(call, job, keys, options...), n, [&] {
           call.require_size(input, 0);
           require_segments<Options...>(call, keys, n);
           call.require_all_apart(std::tuple(input, keys), output, total_argument(options...),

@@ -30,17 +30,23 @@ void scan_segments(char const* name, Where const& where, In const& in, Out const
     auto const job = segmented_job(
         n, operands_of<T, Options...>(source_of(in)), results_to<T>(sink_of(out)), Discard{},
         operator_of<T>(options...), seed_of<T, ValueOf<Out>, !Inclusive>(options...), Inclusive);
-    agree(where, call, segmented_terms<ValueOf<In>>(call, job, segments, options...), n, [&] {
-      auto const output = argument("output", out, n);
-      call.require_room_for_each(argument("input", in), output);
-      require_segments<Options...>(call, segments, n);
-      call.require_apart(output, segments);
-    });
+    check_arguments(where, call, segmented_signature<ValueOf<In>>(call, job, segments, options...),
+                    n, [&] {
+                      auto const output = argument("output", out, n);
+                      call.require_room_for_each(argument("input", in), output);
+                      require_segments<Options...>(call, segments, n);
+                      call.require_apart(output, segments);
+                    });
     if constexpr (SegmentedByOffsets<Options...>) {
       auto&& context = context_of(where);
       run_by_offsets<Options...>(call, context, job, segments);
+    } else if constexpr (is_ranks<Where>) {
+      Distributed::scan_by_runs<Options...>(where, job, source_of(segments.value),
+                                            is_head_of(options...));
     } else {
-      scan_by_runs<Options...>(where, job, source_of(segments.value), is_head_of(options...));
+      auto&& context = context_of(where);
+      run_by_runs<Options...>(context, job, source_of(segments.value), is_head_of(options...),
+                              Discard{}, Discard{});
     }
   }
 }

@@ -61,7 +61,7 @@ void sort_indices_by_offsets(Call const& call, Context<Exec>& context, int64_t n
   using Offsets = decltype(source_of(offsets.value));
   Bounds<Offsets> const bounds{offsets.used - 1, source_of(offsets.value)};
   require_valid<Options...>(call, context, offsets, Constraint{.highest = n, .sorted = true});
-  copy(backend, context, n, Multiples<Index>{}, indices);
+  transform(backend, context, n, Multiples<Index>{}, indices);
   if (bounds.count == 0) return;
 
   if constexpr (!has<Unchecked, Options...>) {
@@ -77,7 +77,7 @@ void sort_indices_by_offsets(Call const& call, Context<Exec>& context, int64_t n
   Contiguous<Index> const by_key{scratch.data()};
   sort_indices<Options...>(context, n, keys, by_key, order);
   Scratch<int64_t, Exec> const groups(context, n);
-  copy(backend, context, n, GroupOfItem<Offsets>{bounds}, Contiguous<int64_t>{groups.data()});
+  transform(backend, context, n, GroupOfItem<Offsets>{bounds}, Contiguous<int64_t>{groups.data()});
   run_grouping<Options...>(
       context,
       group_job(n, indexed(Contiguous<int64_t>{groups.data()}, by_key), by_key, bounds.count + 2,

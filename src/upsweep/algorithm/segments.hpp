@@ -2,7 +2,7 @@
 
 // Turns the options that describe segments into what a kernel takes.
 
-#include <upsweep/algorithm/collective.hpp>
+#include <upsweep/algorithm/distributed.hpp>
 #include <upsweep/algorithm/faults.hpp>
 #include <upsweep/algorithm/heads.hpp>
 #include <upsweep/algorithm/reducers.hpp>
@@ -102,23 +102,21 @@ void run_by_runs(Context<Exec>& context, Job const& job, Keys const& keys, IsHea
   }
 }
 
-/// Runs a job that scans the runs of `keys`.
-template <class... Options, OneDevice Where, class Job, class Keys, class IsHead>
-void scan_by_runs(Where const& where, Job const& job, Keys const& keys, IsHead const& is_head) {
-  auto&& context = context_of(where);
-  run_by_runs<Options...>(context, job, keys, is_head, Discard{}, Discard{});
-}
-
 /// Runs a job that folds the runs of `keys`, and returns their count or serves the `total`.
-template <OneDevice Where, class Job, class Keys, class Names, class... Options>
+template <class Where, class Job, class Keys, class Names, class... Options>
 auto reduce_by_runs(Where const& where, Room const& room, Job const& job, Keys const& keys,
                     Names const& names, Options const&... options) {
-  auto const work = [&](auto& context, auto total) {
+  if constexpr (is_ranks<Where>) {
+    return Distributed::reduce_by_runs(where, room, job, keys, names, options...);
+  } else {
+    require_no_rank_offset<Options...>();
+    auto&& context = context_of(where);
+    CountTarget<ExecOf<Where>, Options...> count(context, room, options...);
     noting_faults(context, job, [&](Job const& noting) {
-      run_by_runs<Options...>(context, noting, keys, is_head_of(options...), names, total);
+      run_by_runs<Options...>(context, noting, keys, is_head_of(options...), names, count.store());
     });
-  };
-  return count_results(where, room, work, options...);
+    return count.finish();
+  }
 }
 
 template <class Exec, class By>
@@ -132,7 +130,7 @@ struct NeedsSegmentsOf<Exec, ByFlags<In>> : NeedsItems<Exec, In> {};
 template <class Exec, class In>
 struct NeedsSegmentsOf<Exec, ByKeys<In>> : NeedsItems<Exec, In> {};
 
-/// The input that a `by_...` option names.
+/// The static checks of a `by_...` option and of the input that it names.
 template <class Where, class... Options>
 struct NeedsSegmentsInput {
   static constexpr bool has_keys = SegmentedByKeys<Options...> || !has<EqualKind, Options...>;
@@ -147,7 +145,7 @@ struct NeedsSegmentsInput {
       NeedsSegmentsOf<ExecOf<Where>, OptionOf<SegmentsKind, Options...>>::value;
 };
 
-/// That input, for `n` items.
+/// The offsets, flags, keys or parents of a call on `n` items, with their name for messages.
 template <class... Options>
 auto named_segments([[maybe_unused]] int64_t n, Options const&... options) {
   auto const& by = Impl::get<SegmentsKind>(options...);
@@ -162,7 +160,7 @@ auto named_segments([[maybe_unused]] int64_t n, Options const&... options) {
   }
 }
 
-/// Checks that input as far as the host can.
+/// Checks their length, which is all that the host can see.
 template <class... Options, class In>
 void require_segments(Call const& call, Argument<In> const& segments, int64_t n) {
   call.require_size(segments, SegmentedByOffsets<Options...> ? 1 : n);
@@ -175,11 +173,11 @@ auto segments_argument(Call const& call, int64_t n, Options const&... options) {
   return segments;
 }
 
-/// The terms of a call that runs `job` on `segments` of `Item`s.
+/// The signature of a call that runs `job` on `segments` of `Item`s.
 template <class Item, class Job, class In, class... Options>
-Terms segmented_terms(Call const& call, Job const&, Argument<In> const&,
-                      Options const&... options) {
-  return terms_of<Item>(call, options...).template with_types<ValueOf<Job>, ValueOf<In>>();
+CallSignature segmented_signature(Call const& call, Job const&, Argument<In> const&,
+                                  Options const&... options) {
+  return signature_of<Item>(call, options...).template with_types<ValueOf<Job>, ValueOf<In>>();
 }
 
 }  // namespace Upsweep::Impl

@@ -12,9 +12,12 @@ struct Select {
                   Options const&... options) const {
     if constexpr (passes<NeedsItems<ExecOf<Where>, In>, NeedsOutput<ExecOf<Where>, Out>,
                          NeedsPredicateOfItem<Predicate, In>,
-                         Accepts<TotalKind, RankOffsetKind, WhatFits, Unchecked, UsePortable,
-                                 Label>::Given<Options...>>) {
-      return select_items("select", where, in, out, KeepByValue<Predicate>{predicate}, options...);
+                         Accepts<TotalKind, RankOffsetKind, WhatFits, Unchecked, UseNative,
+                                 UsePortable, Label>::Given<Options...>>) {
+      Call const call("select", options...);
+      KeepByValue<Predicate> const keep{predicate};
+      return select_into(where, call, selection_of_items(call, in, out, keep, options...),
+                         options...);
     } else {
       return Misused{};
     }
@@ -26,8 +29,8 @@ struct SelectIndices {
   auto operator()(Where const& where, int64_t n, Out const& out, Predicate const& predicate,
                   Options const&... options) const {
     if constexpr (passes<NeedsOutput<ExecOf<Where>, Out>, NeedsPredicateOfIndex<Predicate>,
-                         Accepts<TotalKind, RankOffsetKind, WhatFits, Unchecked, UsePortable,
-                                 Label>::Given<Options...>>) {
+                         Accepts<TotalKind, RankOffsetKind, WhatFits, Unchecked, UseNative,
+                                 UsePortable, Label>::Given<Options...>>) {
       Call const call("select_indices", options...);
       auto const output = argument("output", out, n);
       auto const check = [&] {
@@ -36,11 +39,12 @@ struct SelectIndices {
         call.require_all_apart(std::tuple(), output, total_argument(options...),
                                offset_argument(options...));
       };
-      return select_into(where, call, terms_of<int64_t>(call), check,
-                         Room::of<Options...>(n, output),
-                         plain_selection(n, IndicesFor<Out>{}, KeepByIndex<Predicate>{predicate},
-                                         capped_sink_of(out)),
-                         options...);
+      auto const job = plain_selection(n, IndicesFor<Out>{}, KeepByIndex<Predicate>{predicate},
+                                       capped_sink_of(out));
+      return select_into(
+          where, call,
+          selection_of(signature_of<int64_t>(call), check, Room::of<Options...>(n, output), job),
+          options...);
     } else {
       return Misused{};
     }

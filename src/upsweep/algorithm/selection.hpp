@@ -2,8 +2,8 @@
 
 // What the calls that are made of a selection share.
 
-#include <upsweep/algorithm/across.hpp>
-#include <upsweep/algorithm/collective.hpp>
+#include <upsweep/algorithm/distributed.hpp>
+#include <upsweep/algorithm/scanning.hpp>
 #include <upsweep/backend/select.hpp>
 
 namespace Upsweep::Impl {
@@ -50,73 +50,96 @@ using IndicesFor = Multiples<std::conditional_t<Integer<ValueOf<Out>>, ValueOf<O
 template <class... Options, class Exec, class Job>
 void run_selection(Context<Exec>& context, Job const& job) {
   if (job.n == 0) return deliver(context.exec(), job.total, int64_t(0));
-  select_kernel(pick_backend<Exec, sizeof(ValueOf<Job>), Options...>(), context, job);
+  select_kernel(pick_for_selection<Exec, Job, Options...>(), context, job);
 }
 
-/// A selection that only writes the items that it keeps. `select_into` gives it its total.
+/// A job that only writes the items that it keeps, and has no total yet.
 template <class In, class Keep, class Kept>
 auto plain_selection(int64_t n, In const& in, Keep const& keep, Kept const& kept,
                      bool in_place = false) {
   return select_job(n, in, keep, kept, Discard{}, Discard{}, NoTotal{}, in_place);
 }
 
-/// Runs `check()`, which throws if the arguments are bad, and then a plain selection. Returns its
-/// count, or serves the `total`.
-template <class Where, class Check, class Job, class... Options>
-auto select_into(Where const& where, Call const& call, Terms terms, Check const& check,
-                 Room const& room, Job const& job, Options const&... options) {
-  auto const run = [&](auto& context, auto const& kept, bool in_place, auto total) {
-    run_selection<Options...>(
-        context, select_job(job.n, job.in, job.keep, kept, Discard{}, Discard{}, total, in_place));
-  };
-  auto const work = [&](auto& context, auto total) { run(context, job.kept, job.in_place, total); };
-  agree(where, call, terms, job.n, [&] {
-    check();
-    reserve_for_count(where, work);
-    if constexpr (!has<Unchecked, Options...> && requires { job.kept.capacity; }) {
-      // Items that are overwritten, here or on another rank, would be lost to an error that came
-      // after. So a first run only counts.
-      if (!room.may_be_short() || !(job.in_place || is_ranks<Where>)) return;
-      auto nowhere = job.kept;
-      nowhere.capacity = 0;
-      auto&& context = context_of(where);
-      await_count(context, room, [&](auto total) { run(context, nowhere, false, total); });
-    }
-  });
-  return count_results(where, room, work, options...);
+/// The same job, which gives its count to `total`.
+template <class Job, class Total>
+auto counted_by(Job const& job, Total const& total) {
+  return select_job(job.n, job.in, job.keep, job.kept, job.dropped, job.positions, total,
+                    job.in_place);
 }
 
-/// The same for a `keep` that may look back, and so across the edge of a rank.
-template <OneDevice Where, class... Arguments>
-auto select_joined(Where const& where, Call const& call, Arguments const&... arguments) {
-  return select_into(where, call, arguments...);
+/// All that a call which only selects has to say. `check()` throws if its arguments are bad.
+template <class Check, class Job>
+struct Selection {
+  CallSignature signature;
+  Check check;
+  Room room;
+  Job job;
+};
+
+template <class Check, class Job>
+Selection<Check, Job> selection_of(CallSignature signature, Check const& check, Room const& room,
+                                   Job const& job) {
+  return {signature, check, room, job};
 }
 
-/// Checks the arguments of a call that keeps some items of `in` in `out`, and runs it.
-template <class Where, class In, class Out, class Keep, class... Options>
-auto select_items(char const* name, Where const& where, In const& in, Out const& out,
-                  Keep const& keep, Options const&... options) {
-  Call const call(name, options...);
+/// The `Selection` that keeps some items of `in` in `out`. It refers to its arguments.
+template <class In, class Out, class Keep, class... Options>
+auto selection_of_items(Call const& call, In const& in, Out const& out, Keep const& keep,
+                        Options const&... options) {
   int64_t const n = size_of(in);
   auto const input = argument("input", in);
   auto const output = argument("output", out, n);
-  auto const check = [&] {
+  auto const count = total_argument(options...);
+  auto const offset = offset_argument(options...);
+  auto const check = [&call, input, output, count, offset] {
     call.require_size(input, 0);
     call.require_apart_or_in_place(output, input);
-    call.require_all_apart(std::tuple(input, output), total_argument(options...),
-                           offset_argument(options...));
+    call.require_all_apart(std::tuple(input, output), count, offset);
   };
-  return select_joined(
-      where, call, terms_of<ValueOf<In>>(call), check, Room::of<Options...>(n, output),
-      plain_selection(n, source_of(in), keep, capped_sink_of(out), same_items(in, out)),
-      options...);
+  return selection_of(
+      signature_of<ValueOf<In>>(call), check, Room::of<Options...>(n, output),
+      plain_selection(n, source_of(in), keep, capped_sink_of(out), same_items(in, out)));
+}
+
+/// If the output may be too short, runs the job without writing, waits, and throws if it is. This
+/// is for a job whose writes would destroy items that the caller still needs after that error.
+template <class... Options, class Exec, class Job>
+void require_room_first([[maybe_unused]] Context<Exec>& context, [[maybe_unused]] Room const& room,
+                        [[maybe_unused]] Job const& job) {
+  if constexpr (!has<Unchecked, Options...> && requires { job.kept.capacity; }) {
+    if (!room.may_be_short()) return;
+    Job counting = job;
+    counting.kept.capacity = 0;
+    counting.in_place = false;
+    await_count(context, room, [&](auto total) {
+      run_selection<Options...>(context, counted_by(counting, total));
+    });
+  }
+}
+
+/// Checks and runs a `Selection`. Returns its count, or serves the `total`.
+template <class Where, class Check, class Job, class... Options>
+auto select_into(Where const& where, [[maybe_unused]] Call const& call,
+                 Selection<Check, Job> const& selection, Options const&... options) {
+  if constexpr (is_ranks<Where>) {
+    return Distributed::select(where, call, selection, options...);
+  } else {
+    require_no_rank_offset<Options...>();
+    selection.check();
+    auto&& context = context_of(where);
+    if (selection.job.in_place)
+      require_room_first<Options...>(context, selection.room, selection.job);
+    CountTarget<ExecOf<Where>, Options...> count(context, selection.room, options...);
+    run_selection<Options...>(context, counted_by(selection.job, count.store()));
+    return count.finish();
+  }
 }
 
 /// Queues a first pass, which only counts the items that are kept, into `*count`.
 template <class... Options, class Exec, class In, class Keep>
 void count_kept(Context<Exec>& context, int64_t n, In const& in, Keep const& keep, int64_t* count) {
   auto job = plain_selection(n, in, keep, Discard{});
-  run_job<Options...>(context, scan_job(n, Verdicts<decltype(job)>{job}, Discard{}, Sum{},
+  run_job<Options...>(context, scan_job(n, KeepFlags<decltype(job)>{job}, Discard{}, Sum{},
                                         Maybe<int64_t>{}, true, Store<int64_t>{count}));
 }
 

@@ -92,7 +92,7 @@ void sort_in_place(Call const& call, Where const& where, Argument<Keys> const& k
       with_index_type(n, [&]<class Index>(Index) {
         Scratch<Index, Exec> const scratch(context, n);
         Contiguous<Index> const indices{scratch.data()};
-        copy(backend, context, n, Multiples<Index>{}, indices);
+        transform(backend, context, n, Multiples<Index>{}, indices);
         reserve(item_bytes(value_items));
         sort_arrays<Options...>(context, n, key_array.array(), indices, order);
         permute(backend, context, n, value_items, indices);
@@ -102,18 +102,19 @@ void sort_in_place(Call const& call, Where const& where, Argument<Keys> const& k
   }
 }
 
-template <OneDevice Where, class Keys, class Values, class... Options>
-void sort_across(char const* name, Where const& where, Argument<Keys> const& keys,
-                 Argument<Values> const& values, Options const&... options) {
-  sort_in_place(Call(name, options...), where, keys, values, options...);
-}
-
 struct Sort {
   template <FromHost Where, class Keys, class... Options>
   void operator()(Where const& where, Keys const& keys, Options const&... options) const {
     if constexpr (passes<NeedsSortableKeys<ExecOf<Where>, Keys>,
                          NeedsSortOptions<Where, Options...>>) {
-      sort_across("sort", where, argument("keys", keys), argument("values", Absent{}), options...);
+      Call const call("sort", options...);
+      Absent const none{};
+      auto const items = argument("keys", keys);
+      if constexpr (is_ranks<Where>) {
+        Distributed::sort(where, call, items, argument("values", none), options...);
+      } else {
+        sort_in_place(call, where, items, argument("values", none), options...);
+      }
     }
   }
 };
@@ -125,8 +126,14 @@ struct SortByKey {
     if constexpr (passes<NeedsSortableKeys<ExecOf<Where>, Keys>,
                          NeedsSortableValues<ExecOf<Where>, Values>,
                          NeedsSortOptions<Where, Options...>>) {
-      sort_across("sort_by_key", where, argument("keys", keys),
-                  items_argument("values", values, size_of(keys)), options...);
+      Call const call("sort_by_key", options...);
+      auto const items = argument("keys", keys);
+      auto const with_items = items_argument("values", values, items.used);
+      if constexpr (is_ranks<Where>) {
+        Distributed::sort(where, call, items, with_items, options...);
+      } else {
+        sort_in_place(call, where, items, with_items, options...);
+      }
     }
   }
 };

@@ -19,7 +19,8 @@ struct Permutation {
   }
 };
 
-/// Sorts a copy of `keys` in `sorted`, and notes where each came from. Values stay where they are.
+/// Sorts a copy of `keys` in `sorted`, and writes each key's old index to `origins`. Values stay
+/// where they are.
 template <class... Options, class Exec, class Keys, class Key, class Order>
 void sort_batch(Context<Exec>& context, int64_t n, Keys const& keys, Contiguous<Key> const& sorted,
                 Permutation const& origins, Order const& order) {

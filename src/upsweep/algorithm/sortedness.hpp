@@ -17,6 +17,8 @@ struct Descents {
   KOKKOS_FORCEINLINE_FUNCTION int operator()(int64_t i) const {
     return int(order(source(i + 1), source(i)));
   }
+
+  KOKKOS_FORCEINLINE_FUNCTION Source const& base() const { return source; }
 };
 
 /// Waits once, and throws at the first key of any of the `inputs` that is out of order.

@@ -38,12 +38,12 @@ class AsArray {
 
   template <class Backend>
   void load(Backend backend, Context<Exec>& context) const {
-    if constexpr (!always_own) copy(backend, context, own() ? 0 : n_, out_, array());
+    if constexpr (!always_own) transform(backend, context, own() ? 0 : n_, out_, array());
   }
 
   template <class Backend>
   void store(Backend backend, Context<Exec>& context) const {
-    if constexpr (!always_own) copy(backend, context, own() ? 0 : n_, array(), out_);
+    if constexpr (!always_own) transform(backend, context, own() ? 0 : n_, array(), out_);
   }
 
  private:
@@ -68,8 +68,8 @@ class AsArray {
 template <class... Options, class Exec, class Keys, class Key, class Index, class Order>
 void sort_copy(Context<Exec>& context, int64_t n, Keys const& keys, Contiguous<Key> const& sorted,
                Contiguous<Index> const& indices, Order const& order) {
-  copy(pick_backend<Exec, 0, Options...>(), context, n, Entries<Keys, Multiples<Index>>{keys, {}},
-       EntryArrays<Key, Index>{sorted, indices});
+  transform(pick_backend<Exec, 0, Options...>(), context, n,
+            Entries<Keys, Multiples<Index>>{keys, {}}, EntryArrays<Key, Index>{sorted, indices});
   sort_arrays<Options...>(context, n, sorted, indices, order);
 }
 
@@ -99,8 +99,8 @@ void permute(Backend backend, Context<Exec>& context, int64_t n, Items const& it
   if constexpr (is_wanted<Items>) {
     Scratch<ValueOf<Items>, Exec> const scratch(context, n);
     Contiguous<ValueOf<Items>> const moved{scratch.data()};
-    copy(backend, context, n, indexed(items, indices), moved);
-    copy(backend, context, n, moved, items);
+    transform(backend, context, n, indexed(items, indices), moved);
+    transform(backend, context, n, moved, items);
   }
 }
 

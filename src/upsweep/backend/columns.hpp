@@ -6,8 +6,8 @@
 #include <upsweep/backend/pick.hpp>
 #include <upsweep/backend/portable/columns.hpp>
 
-#ifdef KOKKOS_ENABLE_CUDA
-#include <upsweep/backend/cuda/columns.hpp>
+#ifdef UPSWEEP_IMPL_GPU
+#include <upsweep/backend/gpu/columns.hpp>
 #endif
 
 namespace Upsweep::Impl {

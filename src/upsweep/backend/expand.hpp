@@ -7,6 +7,6 @@
 #include <upsweep/backend/pick.hpp>
 #include <upsweep/backend/portable/expand.hpp>
 
-#ifdef KOKKOS_ENABLE_CUDA
-#include <upsweep/backend/cuda/expand.hpp>
+#ifdef UPSWEEP_IMPL_GPU
+#include <upsweep/backend/gpu/expand.hpp>
 #endif

@@ -8,6 +8,9 @@
 #include <upsweep/backend/portable/group.hpp>
 #include <upsweep/backend/scan.hpp>
 
-#ifdef KOKKOS_ENABLE_CUDA
-#include <upsweep/backend/cuda/group.hpp>
+#ifdef UPSWEEP_IMPL_GPU
+#include <upsweep/backend/gpu/distribute.hpp>
+#endif
+#ifdef UPSWEEP_IMPL_VENDOR
+#include <upsweep/backend/gpu/group.hpp>
 #endif

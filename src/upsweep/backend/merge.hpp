@@ -6,6 +6,6 @@
 #include <upsweep/backend/pick.hpp>
 #include <upsweep/backend/portable/merge.hpp>
 
-#ifdef KOKKOS_ENABLE_CUDA
-#include <upsweep/backend/cuda/merge.hpp>
+#ifdef UPSWEEP_IMPL_GPU
+#include <upsweep/backend/gpu/merge.hpp>
 #endif

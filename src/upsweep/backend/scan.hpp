@@ -6,7 +6,10 @@
 #include <upsweep/backend/pick.hpp>
 #include <upsweep/backend/portable/scan.hpp>
 
-#ifdef KOKKOS_ENABLE_CUDA
-#include <upsweep/backend/cuda/binned.hpp>
-#include <upsweep/backend/cuda/scan.hpp>
+#ifdef UPSWEEP_IMPL_GPU
+#include <upsweep/backend/gpu/binned.hpp>
+#include <upsweep/backend/gpu/scan.hpp>
+#endif
+#ifdef UPSWEEP_IMPL_VENDOR
+#include <upsweep/backend/gpu/native_scan.hpp>
 #endif

@@ -6,6 +6,6 @@
 #include <upsweep/backend/pick.hpp>
 #include <upsweep/backend/portable/segmented.hpp>
 
-#ifdef KOKKOS_ENABLE_CUDA
-#include <upsweep/backend/cuda/segmented.hpp>
+#ifdef UPSWEEP_IMPL_GPU
+#include <upsweep/backend/gpu/segmented.hpp>
 #endif

@@ -6,6 +6,9 @@
 #include <upsweep/backend/pick.hpp>
 #include <upsweep/backend/portable/select.hpp>
 
-#ifdef KOKKOS_ENABLE_CUDA
-#include <upsweep/backend/cuda/select.hpp>
+#ifdef UPSWEEP_IMPL_GPU
+#include <upsweep/backend/gpu/select.hpp>
+#endif
+#ifdef UPSWEEP_IMPL_VENDOR
+#include <upsweep/backend/gpu/native_select.hpp>
 #endif

@@ -99,7 +99,7 @@ struct RowPlaces {
 
   KOKKOS_FUNCTION int64_t length(int64_t r) const { return starts[r + 1] - starts[r]; }
 
-  KOKKOS_FUNCTION Row<Index> operator()(int64_t r) const {
+  KOKKOS_FUNCTION RowView<Index> operator()(int64_t r) const {
     return {content.sequence.data + Kokkos::min(starts[r], content.capacity),
             content.sequence.data + Kokkos::min(starts[r + 1], content.capacity)};
   }
@@ -183,8 +183,8 @@ struct BuildRows {
       if (items < 0) call.fail("an item does not fit the Index type");
 
       auto const write = [&](int64_t fitting, auto const& offsets, auto const& content) {
-        copy(pick_backend<Exec, 0, Options...>(), context, fitting + 1, Contiguous<int64_t>{starts},
-             offsets);
+        transform(pick_backend<Exec, 0, Options...>(), context, fitting + 1,
+                  Contiguous<int64_t>{starts}, offsets);
         RowPlaces<Index> const places{starts, content};
         if constexpr (has<Padding, Options...>) {
           for_each_index("Upsweep::copy rows", context.exec(), fitting * Padded::copiers,

@@ -48,7 +48,7 @@ class FixedOneToMany : public Impl::Rows<Index, Offset, int> {
   }
 
   /// The items of all rows, as one.
-  KOKKOS_FUNCTION Impl::Row<Index> content() const {
+  KOKKOS_FUNCTION RowView<Index> content() const {
     auto const& arrays = this->arrays_;
     return {arrays.content, arrays.content + (arrays.offsets ? arrays.offsets[NumRows] : 0)};
   }

@@ -72,7 +72,8 @@ class KeyLists {
     return result;
   }
 
-  /// Takes the place of these lists, and marks any that are left behind.
+  /// Replaces these lists by `next`. If a copy still holds the old counts, they are marked as
+  /// stale, so that appending through that copy aborts.
   template <class Exec>
   void become(Context<Exec>& context, KeyLists const& next) {
     if (counts_.use_count() > 1 && counts_.data() != next.counts_.data())
@@ -83,8 +84,8 @@ class KeyLists {
 
   template <class Exec>
   void set_counts(Context<Exec>& context, int64_t count) const {
-    copy(pick_backend<Exec, 0>(), context, lists_ + extra_counts, SameCount{count},
-         sink_of(counts_));
+    transform(pick_backend<Exec, 0>(), context, lists_ + extra_counts, SameCount{count},
+              sink_of(counts_));
   }
 
   /// The slot that the key went to, or -1.
@@ -122,17 +123,17 @@ class KeyLists {
   template <class... Options, class Exec, class Apply>
   Needed drain(Call const& call, Context<Exec>& context, Apply const& apply) const {
     if (counts_.size() == 0) return {0, 0, true};
-    auto const notes = await_item(
+    auto const flags = await_item(
         context,
         Contiguous<Kokkos::Array<int64_t, extra_counts> const>{
             reinterpret_cast<Kokkos::Array<int64_t, extra_counts> const*>(counts_.data() + lists_)},
         0);
-    if (notes[lists_asked] < 0) call.fail("this copy of the buffer is from before a reset()");
-    if (notes[has_bad_key] != 0) call.fail("a key was appended that the map's Key cannot hold");
+    if (flags[lists_asked] < 0) call.fail("this copy of the buffer is from before a reset()");
+    if (flags[has_bad_key] != 0) call.fail("a key was appended that the map's Key cannot hold");
     BufferUse const use =
         lists_ > 0 ? await_fold(context, lists_, UseOfList{counts_.data()}, Sum{}) : BufferUse{};
-    Needed const needed{std::max(lists_, notes[lists_asked]), use.longest,
-                        notes[lists_asked] == 0 && use.longest <= capacity_};
+    Needed const needed{std::max(lists_, flags[lists_asked]), use.longest,
+                        flags[lists_asked] == 0 && use.longest <= capacity_};
     if (!needed.fits && !has<WhatFits, Options...>) {
       call.fail("the buffer has ", lists_, " lists of ", capacity_, " entries, but ", needed.rows,
                 " lists of ", needed.items, " are needed: reset() it, or pass what_fits to retry");
@@ -141,12 +142,12 @@ class KeyLists {
     Scratch<int64_t, Exec> const slots(context, use.items);
     run_expand<false>(context, lists_, source_of(counts_), ListSlots{capacity_, slots.data()},
                       NoTotal{}, nullptr);
-    apply(use.items, Contiguous<int64_t>{slots.data()}, notes[has_tags] != 0);
+    apply(use.items, Contiguous<int64_t>{slots.data()}, flags[has_tags] != 0);
     set_counts(context, 0);
     return needed;
   }
 
-  // Notes that follow the lists' counts.
+  // The array of counts has a few more entries after those of the lists, at these offsets.
   static constexpr int lists_asked = 0;
   static constexpr int has_tags = 1;
   static constexpr int has_bad_key = 2;
@@ -160,6 +161,11 @@ class KeyLists {
 };
 
 }  // namespace Impl
+
+/// The base of both buffers, for a function that takes either. It has `num_lists()` and
+/// `capacity()`.
+template <class Key, class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space>
+using KeyLists = Impl::KeyLists<Key, MemorySpace>;
 
 template <class Key, class Value, class MemorySpace>
 class SparseMap;

@@ -40,9 +40,9 @@ void erase_batch(Call const& call, Context<Exec>& context, MapStorage<Key, Value
   constexpr auto backend = pick_backend<Exec, 0, Options...>();
   map.make_spare(call, context.exec(), map.size);
   Scratch<char, Exec> const flags(context, map.size);
-  copy(backend, context, map.size, Multiples<char>{0}, Contiguous<char>{flags.data()});
-  copy(backend, context, keys.used, positions_of(map.sorted(), source_of(keys.value)),
-       Erased{flags.data()});
+  transform(backend, context, map.size, Multiples<char>{0}, Contiguous<char>{flags.data()});
+  transform(backend, context, keys.used, positions_of(map.sorted(), source_of(keys.value)),
+            Erased{flags.data()});
   MoveEntry<EntryArrays<Key, Value>, EntryArrays<Key, Value>> const move{map.now.entries(),
                                                                          map.spare.entries()};
   map.adopt_spare(await_value<int64_t>(context, [&](auto store) {

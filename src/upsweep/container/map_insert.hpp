@@ -34,7 +34,8 @@ struct LocateBatch {
 /// A thread can fold a group of so many entries alone.
 inline constexpr int64_t short_group = 16;
 
-/// Of distinct keys in a batch: all, those that are new, and whether any group is not short.
+/// A group is a batch's entries with one key. This counts the groups, and those whose key is new to
+/// the map, and tells whether any is longer than `short_group`.
 struct KeyCounts {
   int64_t groups;
   std::uint64_t fresh : 63, crowded : 1;
@@ -91,7 +92,8 @@ struct NumberGroups {
   }
 };
 
-/// The values in a merge of stored keys with new ones, whose own come later.
+/// The values for a merge of stored keys with new ones. A new key gets a placeholder, which the
+/// fold of its group then overwrites.
 template <class Value>
 struct StoredOrBlank {
   int64_t stored;
@@ -147,11 +149,11 @@ void store_groups(Context<Exec>& context, int64_t n, Values const& sorted, KeyCo
   constexpr auto backend = pick_backend<Exec, 0, Options...>();
   int64_t const count = counts.groups;
   if constexpr (OneOf<Rule, First, Last> || GroupRule<Rule>) {
-    copy(backend, context, count,
-         OneOfGroup<std::is_same_v<Rule, First>, Values>{store.starts, sorted}, store);
+    transform(backend, context, count,
+              OneOfGroup<std::is_same_v<Rule, First>, Values>{store.starts, sorted}, store);
   } else if (!counts.crowded) {
-    copy(backend, context, count,
-         FoldOfGroup<Values, Resolve<Rule>>{store.starts, sorted, store.op}, store);
+    transform(backend, context, count,
+              FoldOfGroup<Values, Resolve<Rule>>{store.starts, sorted, store.op}, store);
   } else {
     run_bounded<Options...>(
         context, segmented_job(n, sorted, Discard{}, store, store.op, Maybe<Value>{}, true),
@@ -194,8 +196,8 @@ void insert_batch(Call const& call, Context<Exec>& context, MapStorage<Key, Valu
   Scratch<int64_t, Exec> const numbers(context, 3 * n + 1);
   int64_t* const located = numbers.data();
   Groups<Key> const groups{located + 2 * n, located + n, batch.data() + n};
-  copy(pick_backend<Exec, 0, Options...>(), context, n,
-       LocateBatch<Key>{map.sorted(), batch.data()}, Contiguous<int64_t>{located});
+  transform(pick_backend<Exec, 0, Options...>(), context, n,
+            LocateBatch<Key>{map.sorted(), batch.data()}, Contiguous<int64_t>{located});
   NumberGroups<Key, has<PositionsKind, Options...>> const number{n, batch.data(), located, groups};
   auto const counts = await_value<KeyCounts>(context, [&](auto store) {
     run_job<Options...>(context,
@@ -221,8 +223,8 @@ void insert_batch(Call const& call, Context<Exec>& context, MapStorage<Key, Valu
   if (moves) map.adopt_spare(map.size + fresh);
   // Last, since nothing can fail from here on.
   if constexpr (has<PositionsKind, Options...>) {
-    copy(pick_backend<Exec, 0, Options...>(), context, n, Contiguous<int64_t const>{located},
-         indexed(places_out, origins));
+    transform(pick_backend<Exec, 0, Options...>(), context, n, Contiguous<int64_t const>{located},
+              indexed(places_out, origins));
   }
 }
 

@@ -65,12 +65,12 @@ struct ValuesAt {
   }
 };
 
-template <class Key, class Keys>
-struct BadKeys {
-  using value_type = int;
-  Keys source;
-
-  KOKKOS_FUNCTION int operator()(int64_t i) const { return int(!survives_as<Key>(source(i))); }
+template <class Key>
+struct IsBadKey {
+  template <class Given>
+  KOKKOS_FUNCTION bool operator()(Given const& key) const {
+    return !survives_as<Key>(key);
+  }
 };
 
 template <class Key, class Keys>
@@ -93,13 +93,11 @@ void require_keys([[maybe_unused]] Call const& call, [[maybe_unused]] Context<Ex
                   [[maybe_unused]] Argument<Keys> const& keys) {
   using Given = ValueOf<Keys>;
   if constexpr (MayBeBadKey<Key, Given> && !has<Unchecked, Options...>) {
-    auto source = source_of(keys.value);
-    int64_t const bad =
-        first_flagged<Options...>(context, keys.used, BadKeys<Key, decltype(source)>{source});
-    if (bad == keys.used) return;
-    Given const key = await_item(context, source, bad);
-    call.fail(keys.name(), " has ", key, " at index ", bad,
-              is_nan(key) ? ", and NaN is no key" : ", which the map's Key cannot hold");
+    auto const bad =
+        find_bad_item<Options...>(context, keys.used, source_of(keys.value), IsBadKey<Key>{});
+    if (!bad) return;
+    call.fail(bad->in(keys.name()),
+              is_nan(bad->value) ? ", and NaN is no key" : ", which the map's Key cannot hold");
   }
 }
 

@@ -36,8 +36,8 @@ struct MapStorage {
     // Letting go first keeps the peak at the old map and the new.
     bool const grows = n > size_of(spare.keys);
     if (grows || spare.are_shared()) spare = {};
-    // A map that creeps upwards should not allocate on every call.
-    if (grows && n > size && n < size + size / 8) n = size + size / 8;
+    // The spare set was just let go, so the headroom follows the map's own size.
+    if (grows && n > size) n = std::max(n, with_headroom(size));
     spare = {with_room(call, exec, spare.keys, n, "Upsweep::SparseMap::keys"),
              with_room(call, exec, spare.values, n, "Upsweep::SparseMap::values")};
   }
@@ -52,7 +52,7 @@ struct MapStorage {
     n = std::max(n, size);
     make_spare(call, context.exec(), n);
     if (n <= size_of(now.keys)) return;
-    copy(pick_backend<Exec, 0>(), context, size, now.entries(), spare.entries());
+    transform(pick_backend<Exec, 0>(), context, size, now.entries(), spare.entries());
     adopt_spare(size);
     make_spare(call, context.exec(), n);
   }
@@ -70,7 +70,8 @@ struct MapStorage {
     auto const copy_array = [&]<class T>(T* to, T const* from) {
       // On the host, deep_copy launches a kernel under a label of its own.
       if constexpr (reachable && HostThreads<Exec> && std::is_same_v<MemorySpace, OtherSpace>) {
-        copy(pick_backend<Exec, 0>(), context, n, Contiguous<T const>{from}, Contiguous<T>{to});
+        transform(pick_backend<Exec, 0>(), context, n, Contiguous<T const>{from},
+                  Contiguous<T>{to});
       } else {
         Kokkos::deep_copy(
             context.exec(),

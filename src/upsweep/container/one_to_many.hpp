@@ -112,8 +112,7 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
     }
   }
 
-  /// Has `size()`, `[k]`, `begin()` and `end()`.
-  KOKKOS_FUNCTION Impl::Row<Index> row(std::int64_t r) const {
+  KOKKOS_FUNCTION RowView<Index> row(std::int64_t r) const {
     Impl::require_readable_here<MemorySpace>();
     return Base::row(r);
   }
@@ -235,10 +234,12 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
   }
 
   /// Waits, and throws unless every row got as many fills as it was counted.
-  template <Impl::LocalOnly Where>
-  void check_fill(Where const& where) const {
-    if constexpr (Impl::passes<Impl::NeedsStorageIn<Impl::ExecOf<Where>, MemorySpace>>) {
-      Impl::Call const call("OneToMany::check_fill");
+  // Without the options, Clang would let this hide the form for teams.
+  template <Impl::LocalOnly Where, class... Options>
+  void check_fill(Where const& where, Options const&... options) const {
+    if constexpr (Impl::passes<Impl::NeedsStorageIn<Impl::ExecOf<Where>, MemorySpace>,
+                               Impl::Accepts<Impl::Label>::Given<Options...>>) {
+      Impl::Call const call("OneToMany::check_fill", options...);
       auto&& context = building(call, where);
       std::int64_t const bad =
           Impl::await_fold(context, arrays_.rows + 1, step<RowStep::mismatch>(), Min{});
@@ -331,8 +332,8 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
     std::int64_t const unused = Impl::size_of(storage_.offsets) - (arrays_.rows + 1);
     if (!lent_ || unused == 0) return;
     Offset* const last = arrays_.offsets + arrays_.rows;
-    Impl::copy(Impl::pick_backend<Exec, 0>(), context, unused, Impl::Strided<Offset const>{last, 0},
-               Impl::Contiguous<Offset>{last + 1});
+    Impl::transform(Impl::pick_backend<Exec, 0>(), context, unused,
+                    Impl::Strided<Offset const>{last, 0}, Impl::Contiguous<Offset>{last + 1});
   }
 
   std::int64_t fetch_size() const {

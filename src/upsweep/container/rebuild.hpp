@@ -56,8 +56,8 @@ struct Rebuild {
   /// For rows that a failed build has overwritten.
   template <class Exec, class Rows>
   static void empty(Context<Exec>& context, Rows& rows) {
-    copy(pick_backend<Exec, 0>(), context, size_of(rows.storage_.offsets), Multiples<int64_t>{0},
-         rows.offset_sink());
+    transform(pick_backend<Exec, 0>(), context, size_of(rows.storage_.offsets),
+              Multiples<int64_t>{0}, rows.offset_sink());
     rows.know_size(0);
   }
 

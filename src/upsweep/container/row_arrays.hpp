@@ -6,17 +6,6 @@
 
 namespace Upsweep::Impl {
 
-template <class Index>
-struct Row {
-  Index* first;
-  Index* last;
-
-  KOKKOS_FUNCTION int64_t size() const { return last - first; }
-  KOKKOS_FUNCTION Index& operator[](int64_t k) const { return first[k]; }
-  KOKKOS_FUNCTION Index* begin() const { return first; }
-  KOKKOS_FUNCTION Index* end() const { return last; }
-};
-
 /// What a build in the user's kernels has seen.
 struct Tally {
   int64_t rows;          // asked for
@@ -24,12 +13,12 @@ struct Tally {
   int64_t strays;        // counted past the last row, and not yet filled
   int64_t negative_row;  // the lowest that was counted, or 0
   int64_t capacity;      // as `finalize` left it
-  /// `cut_off` is filling, in rows that did not all fit.
+  /// `cut_off` is the same phase as `filling`, for a build whose rows did not all fit.
   enum Phase : int { counting, filling, cut_off } phase;
   /// Any thread may set these bits.
   enum Fault : int { item_too_large = 1, count_too_large = 2, out_of_order = 4 };
   int faults;
-  std::uint64_t appended;  // rows above, items below, so that one atomic hands out both
+  std::uint64_t appended;  // the rows in the high bits and the items in the low, for one atomic
 };
 
 /// What is wrong with a build, or null. These are fixed texts, since a kernel aborts with them.
@@ -79,8 +68,9 @@ struct RowArrays {
   KOKKOS_FORCEINLINE_FUNCTION T add_to(T& count, int64_t items) const {
     auto const before =
         T(Kokkos::atomic_fetch_add(reinterpret_cast<UnsignedOf<T>*>(&count), UnsignedOf<T>(items)));
-    // Ones are too slow to wrap a count all the way round, so `finalize` finds it negative. Without
-    // the test, a GPU need not wait for the atomic.
+    // Adding 1 at a time cannot take a count all the way round in any real run, so `finalize` will
+    // find it negative. Skipping the test for that case lets a GPU go on without the atomic's
+    // result.
     if (items > 1 && before > highest_of<T> - items) note(Tally::count_too_large);
     return before;
   }

@@ -4,13 +4,14 @@
 // on arrays that lie elsewhere, and share this.
 
 #include <upsweep/container/row_arrays.hpp>
+#include <upsweep/container/row_view.hpp>
 #include <upsweep/team/scan.hpp>
 
 namespace Upsweep::Impl {
 
 /// A heap sort, which needs no room. Equal integers cannot be told apart.
 template <class Index>
-KOKKOS_FUNCTION void sort_row(Row<Index> const& row) {
+KOKKOS_FUNCTION void sort_row(RowView<Index> const& row) {
   auto const sift = [&](int64_t parent, int64_t size, Index item) {
     for (int64_t child = 2 * parent + 1; child < size; parent = child, child = 2 * child + 1) {
       if (child + 1 < size && row[child] < row[child + 1]) ++child;
@@ -35,14 +36,14 @@ class Rows {
  public:
   using index_type = Index;
   using offset_type = Offset;
+  using row_type = RowView<Index>;
 
   KOKKOS_FUNCTION int64_t num_rows() const { return arrays_.rows; }
 
   /// How many items there is room for.
   KOKKOS_FUNCTION int64_t capacity() const { return arrays_.capacity; }
 
-  /// Has `size()`, `[k]`, `begin()` and `end()`.
-  KOKKOS_FUNCTION Row<Index> row(int64_t r) const {
+  KOKKOS_FUNCTION RowView<Index> row(int64_t r) const {
     return {arrays_.content + arrays_.offsets[r], arrays_.content + arrays_.offsets[r + 1]};
   }
 

@@ -154,8 +154,8 @@ class SparseMap {
             if (tagged) {
               Impl::Scratch<int64_t, Impl::ExecOf<Where>> const scratch(context, n);
               Impl::Contiguous<int64_t> const tags{scratch.data()};
-              Impl::copy(Impl::pick_backend<Impl::ExecOf<Where>, 0, Options...>(), context, n,
-                         in_use(buffer.tags_), tags);
+              Impl::transform(Impl::pick_backend<Impl::ExecOf<Where>, 0, Options...>(), context, n,
+                              in_use(buffer.tags_), tags);
               Impl::sort_arrays<Options...>(context, n, tags, slots, Impl::Ascending<int64_t>{});
             }
             Impl::insert_batch(call, context, storage_,
@@ -235,8 +235,8 @@ class SparseMap {
     call.require_room_for_each(input, output);
     storage_.require_apart(call, output);
     auto&& context = Impl::context_of(where);
-    Impl::copy(Impl::pick_backend<Exec, 0, Options...>(), context, input.used, answers,
-               Impl::sink_of(out));
+    Impl::transform(Impl::pick_backend<Exec, 0, Options...>(), context, input.used, answers,
+                    Impl::sink_of(out));
   }
 
   Impl::MapStorage<Key, Value, MemorySpace> storage_;

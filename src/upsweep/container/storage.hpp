@@ -3,6 +3,7 @@
 // What containers share: the Views that hold their items, and the report of a lack of room.
 
 #include <upsweep/core/call.hpp>
+#include <upsweep/core/growth.hpp>
 
 namespace Upsweep {
 
@@ -50,9 +51,8 @@ View with_room(Call const& call, Exec const& exec, View const& view, int64_t n, 
   constexpr auto item_bytes = int64_t(sizeof(ValueOf<View>));
   std::string reason = "that is more than an address space";
   if (n < INT64_MAX / 2 / item_bytes) try {
-      // Sizes that creep upwards should not allocate on every call.
       return View(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string(label)),
-                  size_of(view) > 0 ? n + n / 8 : n);
+                  grown_size(size_of(view), n));
     } catch (std::exception const& error) {
       reason = error.what();
     }

@@ -87,6 +87,7 @@ struct Converted {
   Source source;
 
   KOKKOS_FORCEINLINE_FUNCTION T operator()(int64_t i) const { return to_operand<T, Op>(source(i)); }
+  KOKKOS_FORCEINLINE_FUNCTION Source const& base() const { return source; }
 };
 
 /// A source whose items are ready for the operator.

@@ -23,6 +23,12 @@ using std::int64_t;
 template <class T, class... Us>
 concept OneOf = (std::is_same_v<T, Us> || ...);
 
+/// The execution spaces whose threads are the host's: Kokkos gives those, and no others,
+/// `HostSpace` as their own memory. That the host can reach a space's memory says less, since some
+/// GPUs share it.
+template <class Exec>
+concept RunsOnHost = std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>;
+
 KOKKOS_FUNCTION constexpr int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
 /// No call could get through more items, and the bytes of this many do not overflow.

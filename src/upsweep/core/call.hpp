@@ -131,23 +131,23 @@ class Call {
     fail("the items of ", out.name(), " are too narrow for ", largest);
   }
 
-  /// `written` shares no item with itself or with any of `others`.
+  /// `written` shares no item with itself or with any of `others`. Only Views can overlap, so any
+  /// other argument, such as an absent `total`, costs nothing.
   template <class T, class... Others>
-  void require_apart(Argument<T> const& written, Argument<Others> const&... others) const {
-    if constexpr (requires {
-                    requires T::rank()
-                    == 0;
-                  }) {
-      if (written.value.data() == nullptr) fail(written.name(), " is not allocated");
+  void require_apart([[maybe_unused]] Argument<T> const& written,
+                     [[maybe_unused]] Argument<Others> const&... others) const {
+    if constexpr (AnyView<T>) {
+      if (T::rank() == 0 && written.value.data() == nullptr)
+        fail(written.name(), " is not allocated");
+      Footprint const bytes = written.footprint();
+      if (bytes.repeats_an_item()) fail(written.name(), " has a stride of 0");
+      [[maybe_unused]] auto const check = [&]<class Other>(Argument<Other> const& other) {
+        if (!AnyView<Other> || !overlap(bytes, other.footprint())) return;
+        fail(written.name(), " (", written.used, " items) overlaps ", other.name(), " (",
+             other.used, " items)");
+      };
+      (check(others), ...);
     }
-    Footprint const bytes = written.footprint();
-    if (bytes.repeats_an_item()) fail(written.name(), " has a stride of 0");
-    [[maybe_unused]] auto const check = [&](auto const& other) {
-      if (!overlap(bytes, other.footprint())) return;
-      fail(written.name(), " (", written.used, " items) overlaps ", other.name(), " (", other.used,
-           " items)");
-    };
-    (check(others), ...);
   }
 
   /// None of `written` shares an item with another, or with any of the tuple `read`.

@@ -66,39 +66,73 @@ struct StoreCount {
   }
 };
 
-/// Runs `work(store)`, waits, and returns the count that it stored if there was room for so many.
-template <class Exec, class Work>
-int64_t await_count(Context<Exec>& context, Room const& room, Work const& work) {
-  auto const count = await_value<int64_t>(
-      context, [&](Store<int64_t> store) { work(StoreCount<int64_t>{store}); });
-  room.require(count);
-  return count;
-}
+/// Takes a kernel's count to the `total` option or, without one, to the result of `finish`, and
+/// sees that it fits the `room`. Give the kernel `store()`, and call `finish` once it is queued.
+template <class Exec, class... Options>
+class CountTarget {
+  static constexpr bool has_total = has<TotalKind, Options...>;
+  static constexpr bool on_device = TotalOnDevice<Exec, Options...>;
+  using Count = std::conditional_t<has_total, TotalOf<Options...>, int64_t>;
+  using Stored = std::conditional_t<on_device, Count, int64_t>;
+
+ public:
+  CountTarget(Context<Exec>& context, Room const& room, [[maybe_unused]] Options const&... options)
+      : context_(context), room_(room), awaited_(context) {
+    static_assert(Integer<Count> && sizeof(Count) >= 4,
+                  "Upsweep: the total(x) of a count needs an integer of 32 or 64 bits");
+    if constexpr (has_total) total_ = total_address<Exec>(options...);
+    if constexpr (on_device) {
+      store_.store = {total_};
+      bool const may_fail = room.may_be_short() || !holds_up_to<Count>(room.most());
+      if (may_fail && !has<Unchecked, Options...>) {
+        store_.note = context.fault_note(room.role());
+        store_.room = room.items();
+      }
+    } else {
+      store_.store = awaited_.store();
+    }
+  }
+
+  StoreCount<Stored> store() const { return store_; }
+
+  auto finish() {
+    if constexpr (on_device) {
+      if (store_.note.record != nullptr) context_.expect_fault();
+    } else {
+      int64_t const count = awaited_.wait();
+      room_.require(count);
+      if constexpr (has_total) {
+        if (!holds_up_to<Count>(count)) {
+          fail(current_call(), "the type of total(x) is too narrow for ", count);
+        }
+        *total_ = static_cast<Count>(count);
+      } else {
+        return count;
+      }
+    }
+  }
+
+ private:
+  Context<Exec>& context_;
+  Room room_;
+  Count* total_ = nullptr;
+  StoreCount<Stored> store_ = {};
+  MemberIf<!on_device, AwaitedValue<int64_t, Exec>> awaited_;
+};
 
 /// Runs `work(store)`, which stores a count, and returns that or serves the `total`.
 template <class Exec, class Work, class... Options>
 auto with_count(Context<Exec>& context, Room const& room, Work const& work,
-                [[maybe_unused]] Options const&... options) {
-  using Count = std::conditional_t<has<TotalKind, Options...>, TotalOf<Options...>, int64_t>;
-  static_assert(Integer<Count> && sizeof(Count) >= 4,
-                "Upsweep: the total(x) of a count needs an integer of 32 or 64 bits");
-  if constexpr (TotalOnDevice<Exec, Options...>) {
-    Store<Count> const store{total_address<Exec>(options...)};
-    if (has<Unchecked, Options...> || (!room.may_be_short() && holds_up_to<Count>(room.most()))) {
-      return work(StoreCount<Count>{store});
-    }
-    context.with_fault_note(room.role(), [&](FaultNote const& note) {
-      work(StoreCount<Count>{store, note, room.items()});
-    });
-  } else if constexpr (has<TotalKind, Options...>) {
-    int64_t const count = await_count(context, room, work);
-    if (!holds_up_to<Count>(count)) {
-      fail(current_call(), "the type of total(x) is too narrow for ", count);
-    }
-    *total_address<Exec>(options...) = static_cast<Count>(count);
-  } else {
-    return await_count(context, room, work);
-  }
+                Options const&... options) {
+  CountTarget<Exec, Options...> count(context, room, options...);
+  work(count.store());
+  return count.finish();
+}
+
+/// The same without options, so it waits and returns the count.
+template <class Exec, class Work>
+int64_t await_count(Context<Exec>& context, Room const& room, Work const& work) {
+  return with_count(context, room, work);
 }
 
 }  // namespace Upsweep::Impl

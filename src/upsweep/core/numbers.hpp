@@ -35,8 +35,8 @@ concept SameHalf = std::is_same_v<T, Wrapper> || std::is_same_v<T, typename Wrap
 
 template <class T>
 concept BuiltInFloating = !Integral<T> && !std::is_class_v<T> && !std::is_union_v<T> &&
-                          !std::is_enum_v<T> && requires(T x) {
-  static_cast<double>(x / x);
+                          !std::is_enum_v<T> && requires(T x, T y) {
+  static_cast<double>(x / y);
 };
 
 /// A floating-point number of any width.
@@ -108,7 +108,8 @@ KOKKOS_FORCEINLINE_FUNCTION V opaque(V x) {
 }
 
 /// Whether the compiler may regroup sums, and may assume that there is no NaN.
-#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__)
+// Intel's compiler regroups by default, and defines no macro for that.
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__INTEL_LLVM_COMPILER)
 inline constexpr bool compiler_regroups = true;
 #else
 inline constexpr bool compiler_regroups = false;
@@ -210,7 +211,8 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_below(A const& a, B const& b) {
       // Rounding keeps the order, so only a tie is in doubt. The highest integers round up to a
       // number that is out of their range.
       if (x == y) {
-        if (x >= Wide(2) * Wide(highest_of<Exact> / 2 + 1)) return Integral<A>;
+        constexpr Exact half_range = highest_of<Exact> / 2 + 1;
+        if (x >= Wide(2) * Wide(half_range)) return Integral<A>;
         return static_cast<Exact>(a) < static_cast<Exact>(b);
       }
     }

@@ -11,6 +11,7 @@ struct InitKind {};
 struct TotalKind {};
 struct Backward {};
 struct UsePortable {};
+struct UseNative {};
 struct Reproducible {};
 struct Unchecked {};
 struct WhatFits {};
@@ -143,5 +144,9 @@ inline constexpr Impl::DropNegative drop_negative{};
 
 /// Use the pure Kokkos kernels, as on a backend that has no tuned ones.
 inline constexpr Impl::UsePortable portable{};
+
+/// Give a scan, `reduce` or selection to CUB or rocPRIM. On other backends, and with `portable`,
+/// give it to `Kokkos::parallel_scan` or `parallel_reduce`.
+inline constexpr Impl::UseNative native{};
 
 }  // namespace Upsweep

@@ -99,6 +99,8 @@ struct Capped {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i, U const& value) const {
     if (i < capacity) sequence(i, value);
   }
+
+  KOKKOS_FORCEINLINE_FUNCTION Sequence const& base() const { return sequence; }
 };
 
 /// The source whose item `i` is `i * step`.
@@ -187,7 +189,7 @@ struct NeedsOutput : std::conjunction<std::bool_constant<Output<Out>>, NeedsWrit
                 "Upsweep: an output must be a rank-1 View of non-const items, or sink(g)");
 };
 
-/// For an input whose items a kernel holds, but does not combine.
+/// For an input whose items a kernel copies as they are, as a selection or a sort does.
 template <class In>
 struct NeedsPlainItems {
   static constexpr bool is_small = sizeof(ValueOf<In>) <= 1024;
@@ -260,6 +262,12 @@ KOKKOS_FUNCTION auto reversed_if(Sequence const& sequence, [[maybe_unused]] int6
 }
 
 }  // namespace Impl
+
+/// What `generate` and `sink` return, for a class that keeps one as a member.
+template <class F>
+using Generated = Impl::Generated<F>;
+template <class G>
+using Sink = Impl::Sink<G>;
 
 /// An input of `n` items, whose item `i` is `f(i)`. `f` may run more than once for an index.
 template <class F>

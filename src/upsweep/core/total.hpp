@@ -24,22 +24,58 @@ struct NoTotal {
   KOKKOS_FUNCTION void operator()(T const&) const {}
 };
 
+/// Stands in for a member that a class does not need, and ignores its constructor's arguments.
+struct Unneeded {
+  template <class... Arguments>
+  explicit Unneeded(Arguments const&...) {}
+};
+template <bool IsNeeded, class T>
+using MemberIf = std::conditional_t<IsNeeded, T, Unneeded>;
+
+/// A value that a kernel stores and the host then waits for.
+template <class T, class Exec>
+class AwaitedValue {
+ public:
+  explicit AwaitedValue(Context<Exec>& context) : context_(context), staged_(context, 1) {
+    context.throw_kept_fault();
+  }
+  AwaitedValue(AwaitedValue const&) = delete;
+  AwaitedValue& operator=(AwaitedValue const&) = delete;
+
+  Store<T> store() {
+    if constexpr (is_staged) {
+      return {staged_.data()};
+    } else {
+      return {&value_};
+    }
+  }
+
+  T wait() {
+    if (context_.is_dry()) return value_;
+    if constexpr (is_staged) {
+      Memory<Exec>::copy_to_host(context_.exec(), &value_, staged_.data(), sizeof(T));
+    }
+    context_.wait("Upsweep::wait for a value that the host needs");
+    return value_;
+  }
+
+ private:
+  // The kernel must be able to write the host's stack. That the host can read the device's memory,
+  // as it can where memory is unified, would not be enough.
+  static constexpr bool is_staged =
+      !Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
+
+  Context<Exec>& context_;
+  MemberIf<is_staged, Scratch<T, Exec>> staged_;
+  T value_ = blank<T>();
+};
+
 /// Runs `work(Store<T>)`, waits, and returns what it stored.
 template <class T, class Exec, class Work>
 T await_value(Context<Exec>& context, Work const& work) {
-  context.throw_kept_fault();
-  T value = blank<T>();
-  if constexpr (Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible) {
-    work(Store<T>{&value});
-  } else {
-    Scratch<T, Exec> const staged(context, 1);
-    work(Store<T>{staged.data()});
-    if (!context.is_dry()) {
-      Memory<Exec>::copy_to_host(context.exec(), &value, staged.data(), sizeof(T));
-    }
-  }
-  if (!context.is_dry()) context.wait("Upsweep::wait for a value that the host needs");
-  return value;
+  AwaitedValue<T, Exec> value(context);
+  work(value.store());
+  return value.wait();
 }
 
 /// Waits, and returns an item of the device's memory.
@@ -76,27 +112,48 @@ TotalOf<Options...>* total_address(Options const&... options) {
   }
 }
 
+/// Takes a kernel's fold, a `T`, to the `total` option. Without that option, a call that `Returns`
+/// the fold gets it from `finish`. Give the kernel `store()`, and call `finish` once it is queued.
+template <class T, bool Returns, class Exec, class... Options>
+class TotalTarget {
+  static constexpr bool has_total = has<TotalKind, Options...>;
+  static constexpr bool waits = has_total ? TotalOnHost<Exec, Options...> : Returns;
+  using Value = std::conditional_t<has_total, TotalOf<Options...>,
+                                   std::conditional_t<Returns, ResultOf<T>, T>>;
+
+ public:
+  explicit TotalTarget(Context<Exec>& context, [[maybe_unused]] Options const&... options)
+      : awaited_(context) {
+    if constexpr (has_total) total_ = total_address<Exec>(options...);
+  }
+
+  Store<Value> store() {
+    if constexpr (waits) {
+      return awaited_.store();
+    } else {
+      return {total_};
+    }
+  }
+
+  auto finish() {
+    if constexpr (waits && has_total) {
+      *total_ = awaited_.wait();
+    } else if constexpr (waits) {
+      return awaited_.wait();
+    }
+  }
+
+ private:
+  Value* total_ = nullptr;
+  MemberIf<waits, AwaitedValue<Value, Exec>> awaited_;
+};
+
 /// Runs `work(store)`, where `store` serves the `total` option, if there is one.
 template <class T, class Exec, class Work, class... Options>
-void with_total([[maybe_unused]] Context<Exec>& context, Work const& work,
-                [[maybe_unused]] Options const&... options) {
-  if constexpr (TotalOnDevice<Exec, Options...>) {
-    work(Store<TotalOf<Options...>>{total_address<Exec>(options...)});
-  } else if constexpr (has<TotalKind, Options...>) {
-    *total_address<Exec>(options...) = await_value<TotalOf<Options...>>(context, work);
-  } else {
-    work(Store<T>{});
-  }
-}
-
-/// As `with_total`, for a call that returns the value when there is no `total`.
-template <class T, class Exec, class Work, class... Options>
-auto with_result(Context<Exec>& context, Work const& work, Options const&... options) {
-  if constexpr (has<TotalKind, Options...>) {
-    with_total<T>(context, work, options...);
-  } else {
-    return await_value<ResultOf<T>>(context, work);
-  }
+void with_total(Context<Exec>& context, Work const& work, Options const&... options) {
+  TotalTarget<T, false, Exec, Options...> target(context, options...);
+  work(target.store());
+  target.finish();
 }
 
 }  // namespace Upsweep::Impl

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <upsweep/core/call.hpp>
 #include <upsweep/core/scratch.hpp>
 
 namespace Upsweep {
@@ -30,8 +31,34 @@ class Workspace {
   /// call that waits throws it, or else the last copy of the workspace aborts with it.
   void check() const { context_->check(); }
 
+  /// The instance on which calls run.
+  ExecutionSpace const& exec() const { return context_->exec(); }
+
+  /// How many bytes of scratch the workspace holds.
+  std::int64_t bytes() const { return std::int64_t(context_->pool().bytes()); }
+
+  /// Makes room for any calls that have brought a workspace to so many `bytes()`, so that they
+  /// allocate no scratch on this one, if it is fresh or has been released. It never shrinks the
+  /// scratch.
+  void reserve(std::int64_t size) const {
+    Impl::Call const call("Workspace::reserve");
+    if (size < 0) call.fail("the number of bytes is negative: ", size);
+    context_->reserve_fault();
+    context_->pool().reserve(size);
+  }
+
+  /// Frees the scratch, after the work that is queued. A kept fault stays, and so does the
+  /// workspace: the next call allocates again.
+  void release() const {
+    Impl::Call const call("Workspace::release");
+    context_->pool().release();
+  }
+
  private:
   friend Impl::Access;
+
+  explicit Workspace(std::shared_ptr<Impl::Context<ExecutionSpace>> context)
+      : context_(std::move(context)) {}
   std::shared_ptr<Impl::Context<ExecutionSpace>> context_;
 };
 
@@ -42,6 +69,12 @@ struct Access {
   template <class Where>
   static auto& context(Where const& where) {
     return *where.context_;
+  }
+
+  /// A workspace that uses the scratch of the `lender`, and keeps faults of its own.
+  template <class Exec>
+  static Workspace<Exec> workspace_on(std::shared_ptr<Context<Exec>> const& lender) {
+    return Workspace<Exec>(std::make_shared<Context<Exec>>(lender));
   }
 
   template <class Where>

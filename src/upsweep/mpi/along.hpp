@@ -57,7 +57,7 @@ KOKKOS_FORCEINLINE_FUNCTION auto line_of(Continued<Types...> const& x, int64_t i
       line_of(x.out, inner, outer), x, outer * x.inner_extent + inner};
 }
 
-/// Makes a kernel go through a scan, and keeps none of its results.
+/// A sink that keeps nothing. Unlike `Discard`, it makes a kernel scan, which rounds differently.
 struct Ignore {
   using value_type = void;
   template <class T>
@@ -83,16 +83,14 @@ auto row_of([[maybe_unused]] Axes const& axes, [[maybe_unused]] In const& in, T*
 }
 
 template <class... Options, class Exec, class In, class Out, class MakeJob>
-void run_lines(Ranks<Exec> const& ranks, Axes const& axes, int axis, In const& in, Out const& out,
-               MakeJob const& make_job) {
+void Distributed::scan_lines(Ranks<Exec> const& ranks, Axes const& axes, In const& in,
+                             Out const& out, MakeJob const& make_job) {
   constexpr bool reverse = has<Backward, Options...>;
   constexpr auto backend = pick_backend<Exec, 0, Options...>();
   using Device = typename Exec::memory_space;
   Context<Exec>& context = context_of(ranks);
   Communicator& comm = Access::communicator(ranks);
   auto const forms = axes.forms_of<ValueOf<In> const>(in, reverse);
-  if (axis != 0 || comm.size() == 1)
-    return run_along<Options...>(context, axes, forms, out, make_job);
 
   auto const job = make_job(forms.flat, out.flat);
   using Job = std::remove_const_t<decltype(job)>;
@@ -174,7 +172,7 @@ void run_lines(Ranks<Exec> const& ranks, Axes const& axes, int axis, In const& i
   copy_bytes<Device, Kokkos::HostSpace>(context.exec(), scratch->data(), values.data(),
                                         rows * bytes);
   context.wait("Upsweep::wait for the rows to reach the device");
-  if constexpr (Job::reduces) copy(backend, context, lines, row(totals), job.sums);
+  if constexpr (Job::reduces) transform(backend, context, lines, row(totals), job.sums);
   scan_own_rows(job.seed.present || exchange.items(Butterfly::before) > 0);
 }
 

@@ -1,15 +1,16 @@
 #pragma once
 
-// One butterfly of point-to-point messages gives each rank the fold of the ranks before it, that of
-// all, and word of any fault. MPI's own collectives would take a round for each, choose
-// their own grouping, and need static state to reach the user's operator.
+// A scan and an all-reduce in one, by recursive doubling: in step k, a rank exchanges its fold with
+// the rank whose number differs in bit k. That gives each rank the fold of the ranks before it,
+// that of all, and any rank's fault. MPI's own collectives would take a round for each of these,
+// choose their own grouping, and need static state to reach the user's operator.
 
 #include <bit>
 #include <cstring>
 #include <functional>
 #include <numeric>
+#include <upsweep/mpi/agreement.hpp>
 #include <upsweep/mpi/transfers.hpp>
-#include <upsweep/mpi/verdict.hpp>
 
 namespace Upsweep::Impl {
 
@@ -21,9 +22,13 @@ class Butterfly {
   /// Writes this rank's aggregate, unless it has no items, and returns how many it has.
   using Contribute = std::function<int64_t(std::byte*)>;
 
-  /// "Before" is in the direction of the scan. `through` takes in the rank itself, and so is the
-  /// next rank's `before`. Each step adds its fold on the outside, which is the nested form that a
-  /// floating-point sum needs. `middle` is where the first of two mates ends and the second starts.
+  /// The folds that a rank keeps, each over some of the ranks, in the direction of the scan:
+  /// - `before`: the ranks that come before this one.
+  /// - `through`: those and this one, which is the next rank's `before`.
+  /// - `middle`: for two ranks that are paired, the ranks up to and including the first of the two.
+  ///
+  /// Each step applies its fold to the whole of what is held. A floating-point sum needs that
+  /// nested form, so as not to step down from one rank to the next.
   enum Side { all, before, through, middle, own };
   enum Direction { up, down };
 
@@ -31,8 +36,8 @@ class Butterfly {
   static constexpr int64_t small_bytes = 2048;
 
   /// Posts the first step. Aggregates have `bytes`.
-  Butterfly(Communicator& comm, Terms terms, int64_t bytes, Join join, Contribute const& contribute,
-            Direction direction = up)
+  Butterfly(Communicator& comm, CallSignature signature, int64_t bytes, Join join,
+            Contribute const& contribute, Direction direction = up)
       : comm_(comm),
         transfers_(comm, comm.next_tag()),
         join_(std::move(join)),
@@ -40,12 +45,12 @@ class Butterfly {
         direction_(direction),
         own_(length(own + 1)),
         other_(room_for(own)) {
-    header_.verdict.first = {comm.rank(), terms};
+    header_.agreement.first = {comm.rank(), signature};
     try {
       own_items_ = contribute(slot(own_, own));
     } catch (std::exception const& error) {
       fault_ = error.what();
-      header_.verdict.faulty = comm.rank();
+      header_.agreement.faulty = comm.rank();
     }
     for (Side const side : {all, through}) include(side, own_items_, fold(own), true);
     plan_steps();
@@ -56,8 +61,8 @@ class Butterfly {
   Butterfly& operator=(Butterfly const&) = delete;
   ~Butterfly() { std::erase(comm_.pending, this); }
 
-  /// Has every wait of the communicator move this exchange on. A rank that waits for it may be
-  /// holding up the very round that the others are waiting for.
+  /// Lets the waits of other exchanges on the communicator advance this one too. Otherwise a rank
+  /// that waits for this exchange could deadlock with one that waits for a later exchange.
   void leave_pending() { comm_.pending.push_back(this); }
 
   /// Takes the steps that need no waiting. Returns whether none is left.
@@ -79,8 +84,8 @@ class Butterfly {
       transfers_.wait();
       advance();
     }
-    int const faulty = header_.verdict.faulty;
-    if (faulty == Verdict::nobody) return;
+    int const faulty = header_.agreement.faulty;
+    if (faulty == Agreement::nobody) return;
     comm_.broadcast(fault_, faulty);
     throw Error(text(fault_, " (on rank ", faulty, ")"));
   }
@@ -88,7 +93,7 @@ class Butterfly {
   /// The same, for the first exchange of a call.
   void wait(Call const& call) {
     wait();
-    header_.verdict.require_same_terms(call);
+    header_.agreement.require_same_signature(call);
   }
 
   int64_t items(Side side) const { return side == own ? own_items_ : header_.items[side]; }
@@ -98,22 +103,24 @@ class Butterfly {
 
  private:
   struct Header {
-    Verdict verdict;
+    Agreement agreement;
     int64_t items[own] = {};
   };
 
-  // The butterfly takes a power of two of ranks. So the first few pair up, and the even one of each
-  // pair plays for both, and then reports to its mate.
+  // Recursive doubling needs a power of two of ranks. So the first few ranks form pairs. The even
+  // rank of a pair takes part in the exchanges for both, and then reports the result to the odd
+  // one.
   struct Step {
-    enum Kind { pair, play, report } kind;
+    enum Kind { pair, exchange, report } kind;
     int partner;
   };
 
   // A message is a header and the folds of the first `sides`.
   int64_t length(int sides) const { return int64_t(sizeof(Header)) + sides * bytes_; }
 
-  // A rank that disagrees may send more than is due. Long messages go in pieces, and so must be
-  // awaited at their exact length.
+  // The size of a receive. A rank whose call does not match may send a longer message than this one
+  // expects, so there is room for any small one. A long message goes in pieces, and so must be
+  // received at its exact length.
   int64_t room_for(int sides) const {
     return Kokkos::max(length(sides), int64_t(sizeof(Header)) + own * small_bytes);
   }
@@ -124,15 +131,15 @@ class Butterfly {
 
   void plan_steps() {
     int const rank = comm_.rank();
-    int const players = int(std::bit_floor(unsigned(comm_.size())));
-    int const pairs = comm_.size() - players;
+    int const participants = int(std::bit_floor(unsigned(comm_.size())));
+    int const pairs = comm_.size() - participants;
     bool const paired = rank < 2 * pairs;
     if (paired) steps_.push_back({Step::pair, rank ^ 1});
     if (!paired || rank % 2 == 0) {
-      int const player = paired ? rank / 2 : rank - pairs;
-      for (int bit = 1; bit < players; bit *= 2) {
-        int const opposite = player ^ bit;
-        steps_.push_back({Step::play, opposite < pairs ? 2 * opposite : opposite + pairs});
+      int const participant = paired ? rank / 2 : rank - pairs;
+      for (int bit = 1; bit < participants; bit *= 2) {
+        int const opposite = participant ^ bit;
+        steps_.push_back({Step::exchange, opposite < pairs ? 2 * opposite : opposite + pairs});
       }
     }
     if (paired) steps_.push_back({Step::report, rank ^ 1});
@@ -167,8 +174,8 @@ class Butterfly {
       header_.items[edge] = header_.items[middle];
       std::copy_n(fold(middle), bytes_, slot(own_, edge));
     } else {
-      if (is_lower) std::swap(header_.verdict, other.verdict);
-      header_.verdict.extend(other.verdict);
+      if (is_lower) std::swap(header_.agreement, other.agreement);
+      header_.agreement.extend(other.agreement);
       auto const take_in = [&](Side side) {
         include(side, other.items[all], slot(other_, all), is_lower);
       };
@@ -186,7 +193,7 @@ class Butterfly {
   }
 
   void include(Side side, int64_t items, std::byte const* more, bool on_the_left) {
-    if (items == 0 || !header_.verdict.is_good()) return;
+    if (items == 0 || !header_.agreement.is_good()) return;
     std::byte* const held = slot(own_, side);
     if (header_.items[side] == 0) {
       std::copy_n(more, bytes_, held);

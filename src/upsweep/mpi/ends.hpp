@@ -8,7 +8,7 @@
 
 namespace Upsweep::Impl {
 
-/// The items at one end of a rank, up to the nearest head other than item 0.
+/// The items of a rank's first run or of its last, as far as the rank's own keys tell.
 template <class T, class Key>
 struct End {
   Key key;  // of the outermost item
@@ -21,7 +21,7 @@ struct Ends {
   End<T, Key> front, back;
 };
 
-/// One thread gives up the search for the head of an end at this length.
+/// One thread looks at this many items of an end. A longer end is left to a parallel search.
 inline constexpr int64_t short_end = 32;
 
 /// Most runs are short, and one thread then finds both ends for a single wait of the host. With
@@ -53,7 +53,8 @@ struct Probe {
   KOKKOS_FUNCTION value_type operator()(int64_t n) const { return {end(n, true), end(n, false)}; }
 };
 
-/// Item `k` is the length `shortest + k` if an end can have it, and otherwise `n`.
+/// Item `k` is `shortest + k` if a run starts at that distance from the end, and otherwise `n`. So
+/// the least item is the length of the end.
 template <class AnyProbe>
 struct EndLengths {
   using value_type = int64_t;
@@ -94,9 +95,10 @@ auto find_ends(Context<Exec>& context, int64_t n, AnyProbe const& probe) {
   return ends;
 }
 
-/// A rank's items, as the runs of the joined array cut them.
+/// The two runs that a rank may share with its neighbours: the end of one that began on an earlier
+/// rank, and the start of one that may go on to a later rank. A head is the first item of a run.
 template <class T>
-struct Cuts {
+struct BoundaryRuns {
   int64_t first_head = 0;  // `n` if there is none
   int64_t last_run = 0;    // where it begins on this rank
   bool has_head = false;
@@ -104,10 +106,11 @@ struct Cuts {
   Maybe<T> tail;  // and of those from `last_run` on
 };
 
-/// Every rank first runs `prepare()`, which may throw.
+/// Collective. Every rank first runs `prepare()`, and if that throws on one, all throw.
 template <class... Options, class Exec, class In, class Op, class Keys, class IsHead, class Prepare>
-Cuts<ValueOf<In>> find_cuts(Ranks<Exec> const& ranks, int64_t n, In const& in, Op const& op,
-                            Keys const& keys, IsHead const& is_head, Prepare const& prepare) {
+BoundaryRuns<ValueOf<In>> find_boundary_runs(Ranks<Exec> const& ranks, int64_t n, In const& in,
+                                             Op const& op, Keys const& keys, IsHead const& is_head,
+                                             Prepare const& prepare) {
   // The fold of a floating-point sum has to be rounded as its scan is.
   constexpr bool reverse = has<Backward, Options...> && RealSum<Op, ValueOf<In>>;
   Context<Exec>& context = context_of(ranks);

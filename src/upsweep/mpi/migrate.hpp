@@ -15,11 +15,11 @@ struct NeedsPlan : std::is_same<Plan, PlanFor<Exec>> {
 
 /// Ranks must agree on the shape of a row.
 template <class In>
-Terms with_row_shape(Terms terms, [[maybe_unused]] In const& in) {
+CallSignature with_row_shape(CallSignature signature, [[maybe_unused]] In const& in) {
   if constexpr (HasRows<In>) {
-    for (int k = 1; k < int(In::rank()); ++k) terms = terms.with(in.extent(k));
+    for (int k = 1; k < int(In::rank()); ++k) signature = signature.with(in.extent(k));
   }
-  return terms;
+  return signature;
 }
 
 /// The bytes in which one item, or one row, of an input travels.
@@ -32,29 +32,29 @@ int64_t bytes_to_send([[maybe_unused]] In const& in) {
   }
 }
 
-/// Sends the items of `in` in this `order`, and writes those that arrive to `out`. The mailbox has
+/// Sends the items of `in` in this `order`, and writes those that arrive to `out`. The buffers have
 /// room for them.
 template <class... Options, class Exec, class In, class Order, class Out>
 void send_items(Ranks<Exec> const& ranks, Routes const& routes, In const& in, Order const& order,
                 Out const& out) {
   using T = ValueOf<In>;
   Context<Exec>& context = context_of(ranks);
-  auto& mailbox = *Access::state(ranks);
+  auto& buffers = *Access::state(ranks);
   int64_t const sent = routes.sent.items;
   int64_t const received = routes.received.items;
-  T* const outbox = mailbox.template outbox<T>();
-  T const* const inbox = mailbox.template inbox<T>();
+  T* const outgoing = buffers.template send_buffer<T>();
+  T const* const incoming = buffers.template receive_buffer<T>();
   if constexpr (HasRows<In>) {
     Multiples<int64_t> const in_order{};
     auto const rows = grid_of(in);
-    move_rows(context, sent, rows, order, rows.packed(outbox, sent), in_order);
-    mailbox.exchange(Access::communicator(ranks), routes, bytes_to_send(in));
-    move_rows(context, received, rows.packed(inbox, received), in_order, grid_of(out), in_order);
+    move_rows(context, sent, rows, order, rows.packed(outgoing, sent), in_order);
+    buffers.exchange(Access::communicator(ranks), routes, bytes_to_send(in));
+    move_rows(context, received, rows.packed(incoming, received), in_order, grid_of(out), in_order);
   } else {
     constexpr auto backend = pick_backend<Exec, 0, Options...>();
-    copy(backend, context, sent, indexed(source_of(in), order), Contiguous<T>{outbox});
-    mailbox.exchange(Access::communicator(ranks), routes, sizeof(T));
-    copy(backend, context, received, Contiguous<T const>{inbox}, sink_of(out));
+    transform(backend, context, sent, indexed(source_of(in), order), Contiguous<T>{outgoing});
+    buffers.exchange(Access::communicator(ranks), routes, sizeof(T));
+    transform(backend, context, received, Contiguous<T const>{incoming}, sink_of(out));
   }
 }
 
@@ -67,24 +67,25 @@ struct Migrate {
                          Accepts<Unchecked, UsePortable, Label>::Given<Options...>>) {
       Call const call("migrate", options...);
       auto const& state = Access::state(plan);
-      auto& mailbox = *Access::state(ranks);
+      auto& buffers = *Access::state(ranks);
       auto const prepare = [&] {
         if (!state) call.fail("the plan is empty: make it with plan_migration or plan_rebalance");
-        if (state->owner.lock().get() != &mailbox) call.fail("the plan was made with other Ranks");
+        if (state->owner.lock().get() != &buffers) call.fail("the plan was made with other Ranks");
         auto const input = items_argument("input", in, state->items);
         auto const output = items_argument("output", out, plan.size());
         require_length(call, input, state->items);
         require_length(call, output, plan.size());
         require_same_rows(call, input, output);
         call.require_apart(output);
-        mailbox.reserve(state->routes.sent.items * bytes_to_send(in),
+        buffers.reserve(state->routes.sent.items * bytes_to_send(in),
                         plan.size() * bytes_to_send(in));
       };
       if constexpr (has<Unchecked, Options...>) {
         prepare();
       } else {
-        Terms const terms = terms_of<ValueOf<In>>(call).with(state ? state->serial : 0);
-        agree(ranks, call, with_row_shape(terms, in), 0, prepare);
+        CallSignature const signature =
+            signature_of<ValueOf<In>>(call).with(state ? state->serial : 0);
+        Distributed::agree(ranks, call, with_row_shape(signature, in), 0, prepare);
       }
       send_items<Options...>(ranks, state->routes, in,
                              Contiguous<int64_t const>{state->order.data()}, out);

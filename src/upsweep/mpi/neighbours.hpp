@@ -23,7 +23,8 @@ auto of_nearest_rank(
 }
 
 template <bool Before, class Exec, class Source>
-Maybe<ValueOf<Source>> item_past_edge(Ranks<Exec> const& ranks, int64_t n, Source const& source) {
+Maybe<ValueOf<Source>> Distributed::item_past_edge(Ranks<Exec> const& ranks, int64_t n,
+                                                   Source const& source) {
   return of_nearest_rank<Before>(Access::communicator(ranks), n, [&] {
     return await_item(context_of(ranks), source, Before ? n - 1 : 0);
   });
@@ -50,10 +51,10 @@ bool starts_run([[maybe_unused]] Context<Exec>& context, IsHead const& is_head,
   }
 }
 
-/// The rank that holds the later of two items compares them, so that `equal` gets a local index.
+// The rank that holds the later of two items compares them, so that `equal` gets a local index.
 template <bool Before, class Exec, class Keys, class IsHead>
-bool run_ends_at_edge(Ranks<Exec> const& ranks, int64_t n, Keys const& keys,
-                      IsHead const& is_head) {
+bool Distributed::run_ends_at_edge(Ranks<Exec> const& ranks, int64_t n, Keys const& keys,
+                                   IsHead const& is_head) {
   Context<Exec>& context = context_of(ranks);
   auto const previous = item_past_edge<true>(ranks, n, keys);
   auto const starts = [&] {

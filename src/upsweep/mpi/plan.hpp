@@ -74,7 +74,7 @@ PlanFor<Exec> make_plan(Ranks<Exec> const& ranks, Call const& call,
   auto& state = Access::state(plan);
   state = std::make_shared<typename std::remove_reference_t<decltype(state)>::element_type>();
   std::vector<int64_t> counts(size + 1);
-  agree(ranks, call, terms_of<int64_t>(call), n, [&] {
+  Distributed::agree(ranks, call, signature_of<int64_t>(call), n, [&] {
     call.require_size(destinations, 0);
     state->order = with_room(call, context.exec(), state->order, n, "Upsweep::plan");
     state->items = check();

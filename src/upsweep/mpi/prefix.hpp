@@ -42,10 +42,10 @@ class RankFold : public Butterfly {
 
  public:
   template <class Op, class Aggregate>
-  RankFold(Communicator& comm, Terms terms, Op const& op, Aggregate const& aggregate,
+  RankFold(Communicator& comm, CallSignature signature, Op const& op, Aggregate const& aggregate,
            Direction direction)
       : Butterfly(
-            comm, terms, sizeof(T), join_of<T>(op),
+            comm, signature, sizeof(T), join_of<T>(op),
             [&](std::byte* to) {
               Maybe<T> const mine = aggregate();
               std::memcpy(to, static_cast<void const*>(&mine.value), sizeof(T));

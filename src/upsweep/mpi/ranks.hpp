@@ -2,7 +2,7 @@
 
 #include <upsweep/core/workspace.hpp>
 #include <upsweep/mpi/communicator.hpp>
-#include <upsweep/mpi/mailbox.hpp>
+#include <upsweep/mpi/message_buffers.hpp>
 
 namespace Upsweep {
 namespace Impl {
@@ -13,8 +13,8 @@ struct GpuAware {};
 inline constexpr Impl::GpuAware gpu_aware{};
 
 /// A first argument under which the inputs of a communicator's ranks, joined in rank order, are one
-/// array. Building it, destroying it and every call on it are collective. It owns a duplicate of
-/// the communicator and a workspace, which its copies share.
+/// array. Building it, destroying it and every call on it are collective. Its copies share its
+/// duplicates of the communicator, its scratch and its buffers for messages.
 template <class ExecutionSpace = Kokkos::DefaultExecutionSpace>
 class Ranks {
   static_assert(Kokkos::is_execution_space_v<ExecutionSpace>,
@@ -30,17 +30,34 @@ class Ranks {
   Ranks(Ranks const&) = default;
   Ranks& operator=(Ranks const&) = default;
 
+  /// This process's rank in the communicator, and the number of ranks.
+  int rank() const { return communicator_->rank(); }
+  int size() const { return communicator_->size(); }
+
+  /// A communicator of the same ranks, for the caller's own messages, which never match Upsweep's.
+  /// It lives as long as any copy of this object: do not free it.
+  MPI_Comm comm() const { return user_communicator_->get(); }
+
+  /// For local calls, with the scratch of this object. It keeps its faults apart, since a
+  /// collective call that threw one on this rank alone would leave the other ranks waiting.
+  Workspace<ExecutionSpace> workspace() const { return workspace_; }
+
  private:
   friend Impl::Access;
 
   Ranks(ExecutionSpace const& exec, MPI_Comm comm, bool is_gpu_aware)
       : communicator_(std::make_shared<Impl::Communicator>(comm)),
+        user_communicator_(std::make_shared<Impl::Communicator>(comm)),
         context_(std::make_shared<Impl::Context<ExecutionSpace>>(exec)),
-        state_(std::make_shared<Impl::Mailbox<ExecutionSpace>>(exec, is_gpu_aware)) {}
+        workspace_(Impl::Access::workspace_on(context_)),
+        state_(std::make_shared<Impl::MessageBuffers<ExecutionSpace>>(exec, is_gpu_aware)) {}
 
   std::shared_ptr<Impl::Communicator> communicator_;
+  // A second duplicate, since the caller may free the original.
+  std::shared_ptr<Impl::Communicator> user_communicator_;
   std::shared_ptr<Impl::Context<ExecutionSpace>> context_;
-  std::shared_ptr<Impl::Mailbox<ExecutionSpace>> state_;
+  Workspace<ExecutionSpace> workspace_;
+  std::shared_ptr<Impl::MessageBuffers<ExecutionSpace>> state_;
 };
 
 template <class Exec>

@@ -10,7 +10,7 @@ namespace Impl {
 
 /// The rank of each item, when the first ranks get one more than the rest or all get the same.
 struct EvenOwners {
-  Place place;
+  GlobalRange place;
   int ranks;
 
   KOKKOS_FUNCTION int operator()(int64_t i) const {
@@ -35,15 +35,8 @@ struct WeightedOwners {
   }
 };
 
-/// Item `i` is 1 if that weight is bad.
-template <class Weights>
-struct BadWeights {
-  using value_type = int;
-  Weights weights;
-
-  KOKKOS_FUNCTION int operator()(int64_t i) const {
-    return int(!is_finite(weights(i)) || weights(i) < 0);
-  }
+struct IsBadWeight {
+  KOKKOS_FUNCTION bool operator()(double weight) const { return !is_finite(weight) || weight < 0; }
 };
 
 template <class Weights>
@@ -64,9 +57,9 @@ struct PlanRebalance {
       Call const call("plan_rebalance", options...);
       if constexpr (Integer<Load>) {
         auto const n = int64_t(load);
-        Place const place =
-            agree(ranks, call, terms_of<int64_t>(call), n, [&] { call.require_count(n); });
-        return plan<Options...>(ranks, call, generate(n, EvenOwners{place, size(ranks)}));
+        GlobalRange const place = Distributed::agree(ranks, call, signature_of<int64_t>(call), n,
+                                                     [&] { call.require_count(n); });
+        return plan<Options...>(ranks, call, generate(n, EvenOwners{place, ranks.size()}));
       } else {
         return by_weight(ranks, call, argument("weights", load), options...);
       }
@@ -76,11 +69,6 @@ struct PlanRebalance {
   }
 
  private:
-  template <class Exec>
-  static int size(Ranks<Exec> const& ranks) {
-    return Access::communicator(ranks).size();
-  }
-
   template <class... Options, class Exec, class Owners>
   static auto plan(Ranks<Exec> const& ranks, Call const& call, Owners const& owners) {
     return make_plan<Options...>(ranks, call, argument("owners", owners), Multiples<int64_t>{},
@@ -96,22 +84,22 @@ struct PlanRebalance {
     using Weights = decltype(weights);
     std::optional<Scratch<double, Exec>> before;
     std::optional<Scratch<int, Exec>> owners;
-    Place const place = agree(ranks, call, terms_of<int64_t>(call).with(true), n, [&] {
-      call.require_size(input, 0);
-      before.emplace(context, n);
-      owners.emplace(context, n);
-      int64_t const bad = first_flagged<Options...>(context, n, BadWeights<Weights>{weights});
-      if (bad == n) return;
-      call.fail(input.name(), " has ", await_item(context, weights, bad), " at index ", bad,
-                ": a weight must be finite and not negative");
-    });
+    GlobalRange const place =
+        Distributed::agree(ranks, call, signature_of<int64_t>(call).with(true), n, [&] {
+          call.require_size(input, 0);
+          before.emplace(context, n);
+          owners.emplace(context, n);
+          if (auto const bad = find_bad_item<Options...>(context, n, weights, IsBadWeight{})) {
+            call.fail(bad->in(input.name()), ": a weight must be finite and not negative");
+          }
+        });
 
     double all = 0;
     Scan<false>{}(ranks, generate(n, weights), sink(Contiguous<double>{before->data()}), total(all),
                   options...);
     if (!is_finite(all)) call.fail("the sum of the weights overflows");
     // The rounded middles of two items can be out of order, and the order of the items must hold.
-    WeightedOwners<Weights> const guess{weights, before->data(), all, {place, size(ranks)}};
+    WeightedOwners<Weights> const guess{weights, before->data(), all, {place, ranks.size()}};
     Scan<true>{}(ranks, generate(n, guess), sink(Contiguous<int>{owners->data()}), Max{},
                  options...);
     return plan<Options...>(ranks, call, generate(n, Contiguous<int const>{owners->data()}));

@@ -4,30 +4,31 @@
 // one that crosses an edge is a plain scan or fold, with a carry from the other ranks.
 
 #include <upsweep/algorithm/segments.hpp>
-#include <upsweep/algorithm/selection.hpp>
 #include <upsweep/mpi/ends.hpp>
 
 namespace Upsweep::Impl {
 
-/// The fold, on earlier ranks, of the run that this rank's lead continues.
+/// The fold, on earlier ranks, of the run that this rank's first items continue.
 template <class T, class Op>
-RankFolds<T> fold_before(Communicator& comm, Cuts<T> const& cuts, Op const& op) {
+RankFolds<T> fold_before(Communicator& comm, BoundaryRuns<T> const& boundary, Op const& op) {
   using Open = Segmented<T, int>;
   auto const [earlier, with_own] = fold_of_others<Open, true>(comm, SegmentedOp<Op>{op}, [&] {
-    return Maybe<Open>{{cuts.tail.value, int(cuts.has_head)}, cuts.tail.present};
+    return Maybe<Open>{{boundary.tail.value, int(boundary.has_head)}, boundary.tail.present};
   });
-  return {{earlier.value.value, cuts.lead.present}, {with_own.value.value, with_own.present}};
+  return {{earlier.value.value, boundary.lead.present}, {with_own.value.value, with_own.present}};
 }
 
 /// The fold, on later ranks, of this rank's last run.
 template <class T, class Op>
-RankFolds<T> fold_after(Communicator& comm, Cuts<T> const& cuts, Op const& op) {
+RankFolds<T> fold_after(Communicator& comm, BoundaryRuns<T> const& boundary, Op const& op) {
   using Open = Segmented<Maybe<T>, bool>;
   auto const join = [op](Open a, Open const& b) {
     if (!a.heads) append(op, a.value, b.value);
     return Open{a.value, a.heads || b.heads};
   };
-  auto const own = [&] { return Maybe<Open>{{cuts.lead, cuts.has_head}, cuts.tail.present}; };
+  auto const own = [&] {
+    return Maybe<Open>{{boundary.lead, boundary.has_head}, boundary.tail.present};
+  };
   auto const [later, with_own] = fold_of_others<Open, false>(comm, join, own);
   return {later.value.value, with_own.value.value};
 }
@@ -55,8 +56,8 @@ struct ScanShortEnd {
 };
 
 template <class... Options, class Exec, class Job, class Keys, class IsHead>
-void scan_by_runs(Ranks<Exec> const& ranks, Job const& job, Keys const& keys,
-                  IsHead const& is_head) {
+void Distributed::scan_by_runs(Ranks<Exec> const& ranks, Job const& job, Keys const& keys,
+                               IsHead const& is_head) {
   using T = ValueOf<Job>;
   constexpr bool reverse = has<Backward, Options...>;
   constexpr bool is_real = RealSum<decltype(job.op), T>;
@@ -92,34 +93,37 @@ void scan_by_runs(Ranks<Exec> const& ranks, Job const& job, Keys const& keys,
 
   // A floating-point sum commutes, and its ends must be folded by the kernel that scans them.
   auto const op = in_input_order<std::conditional_t<is_real, Absent, Options>...>(job.op);
-  auto const cuts = find_cuts<Options...>(ranks, n, job.in, op, keys, is_head, [&] {
+  auto const boundary = find_boundary_runs<Options...>(ranks, n, job.in, op, keys, is_head, [&] {
     context.reserve_for([&] {
       scan_end(0, n, {}, {});
       scan_runs(0, n);
     });
   });
-  RankFolds<T> const carry = reverse ? fold_after(comm, cuts, op) : fold_before(comm, cuts, op);
+  RankFolds<T> const carry =
+      reverse ? fold_after(comm, boundary, op) : fold_before(comm, boundary, op);
 
   // The run that comes in from another rank goes on from its carry. A floating-point sum that may
   // leave for the next rank is scanned apart too, so that it ends where that rank starts.
-  int64_t const lead = cuts.lead.present ? cuts.first_head : 0;
-  int64_t const tail = n - cuts.last_run;
+  int64_t const lead = boundary.lead.present ? boundary.first_head : 0;
+  int64_t const tail = n - boundary.last_run;
   int64_t const incoming = !carry.others.present ? 0 : reverse ? tail : lead;
   int64_t const outgoing = !is_real || comm.size() == 1 ? 0 : reverse ? lead : tail;
   Maybe<T> start = job.seed;
   append(job.op, start, carry.others);
   if (incoming == n && outgoing > 0) {
-    return scan_end(
-        0, n, start,
-        {{combine(job.op, start, cuts.tail.value), combine(job.op, job.seed, carry.with_own.value)},
-         true});
+    return scan_end(0, n, start,
+                    {{combine(job.op, start, boundary.tail.value),
+                      combine(job.op, job.seed, carry.with_own.value)},
+                     true});
   }
   scan_end(0, incoming, start, {});
   scan_runs(incoming, n - incoming - outgoing);
   scan_end(n - outgoing, outgoing, job.seed, {{}, true});
 }
 
-/// Gets the count of the runs that end on this rank, and writes the one that does not after them.
+/// The total of a reduction by runs. The kernel calls it with the number of runs that it has
+/// written. It then appends the run that goes on to later ranks, whose `fold` the host has
+/// completed.
 template <class T, class Sums, class Keys, class Names>
 struct LastRun {
   Maybe<T> fold;
@@ -139,8 +143,9 @@ struct LastRun {
 };
 
 template <class Exec, class Job, class Keys, class Names, class... Options>
-int64_t reduce_by_runs(Ranks<Exec> const& ranks, Room const& room, Job const& job, Keys const& keys,
-                       Names const& names, Options const&... options) {
+int64_t Distributed::reduce_by_runs(Ranks<Exec> const& ranks, Room const& room, Job const& job,
+                                    Keys const& keys, Names const& names,
+                                    Options const&... options) {
   using T = ValueOf<Job>;
   auto const op = in_input_order<Options...>(job.op);
   auto const is_head = is_head_of(options...);
@@ -156,32 +161,15 @@ int64_t reduce_by_runs(Ranks<Exec> const& ranks, Room const& room, Job const& jo
     });
   };
 
-  auto const cuts = find_cuts<Options...>(ranks, job.n, job.in, op, keys, is_head,
-                                          [&] { reserve_for_count(ranks, work); });
-  Maybe<T> const rest = fold_after(Access::communicator(ranks), cuts, op).others;
-  begin = cuts.first_head;
-  if (rest.present && cuts.has_head) {
-    open = {combine(job.op, job.seed, op(cuts.tail.value, rest.value)), true};
-    end = cuts.last_run;
+  auto const boundary = find_boundary_runs<Options...>(ranks, job.n, job.in, op, keys, is_head,
+                                                       [&] { reserve_for_count(ranks, work); });
+  Maybe<T> const rest = fold_after(Access::communicator(ranks), boundary, op).others;
+  begin = boundary.first_head;
+  if (rest.present && boundary.has_head) {
+    open = {combine(job.op, job.seed, op(boundary.tail.value, rest.value)), true};
+    end = boundary.last_run;
   }
-  return count_results(ranks, room, work, options...);
-}
-
-template <class Exec, class Check, class Job, class... Options>
-int64_t select_joined(Ranks<Exec> const& ranks, Call const& call, Terms terms, Check const& check,
-                      Room const& room, Job const& job, Options const&... options) {
-  if constexpr (Job::looks_back) {
-    agree(ranks, call, terms, job.n, check);
-    int64_t const head =
-        find_cuts<Options...>(ranks, job.n, Ones<int>{}, Sum{}, job.in, job.keep, [] {}).first_head;
-    return select_into(
-        ranks, call, terms, [] {}, room,
-        plain_selection(job.n - head, shifted(job.in, head), shifted_test(job.keep, head), job.kept,
-                        job.in_place),
-        options...);
-  } else {
-    return select_into(ranks, call, terms, check, room, job, options...);
-  }
+  return count(ranks, room, work, options...);
 }
 
 }  // namespace Upsweep::Impl

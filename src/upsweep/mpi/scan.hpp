@@ -13,6 +13,15 @@ namespace Upsweep::Impl {
 template <class Job>
 concept ChecksCounts = std::is_same_v<decltype(Job::op), AddCounts>;
 
+/// Scans this rank's items, and gives their fold to nobody but the job's own total.
+template <class... Options, class Exec, class Job>
+void scan_own_part(Context<Exec>& context, Job const& job) {
+  // A lone rank's target has this type too, so that the kernel is compiled once.
+  using NoTarget =
+      Store<std::conditional_t<has<TotalKind, Options...>, TotalOf<Options...>, ValueOf<Job>>>;
+  run_job<Options...>(context, also_totalled(job, NoTarget{}));
+}
+
 template <class Exec, class Job, class... Options>
 auto finish_scan(Ranks<Exec> const& ranks, Call const& call, RankFold<ValueOf<Job>>& exchange,
                  Job job, Options const&... options) {
@@ -20,8 +29,9 @@ auto finish_scan(Ranks<Exec> const& ranks, Call const& call, RankFold<ValueOf<Jo
   Context<Exec>& context = context_of(ranks);
   exchange.wait(call);
   if (Access::communicator(ranks).size() == 1 && !ChecksCounts<Job>) {
-    return with_fold<Job>(
-        context, [&](auto total) { run_job<Options...>(context, job, total); }, options...);
+    FoldTarget<Job, Exec, Options...> fold(context, options...);
+    run_job<Options...>(context, also_totalled(job, fold.store()));
+    return fold.finish();
   }
 
   Maybe<T> everything = job.seed;
@@ -36,21 +46,25 @@ auto finish_scan(Ranks<Exec> const& ranks, Call const& call, RankFold<ValueOf<Jo
       job.ceiling = {combine(job.op, job.seed, exchange.of(Butterfly::own).value),
                      next_start.value};
     }
-    // Of the type that the call above has, so that the kernel is compiled once.
-    using NoTarget = Store<std::conditional_t<has<TotalKind, Options...>, TotalOf<Options...>, T>>;
-    run_job<Options...>(context, job, NoTarget{});
+    scan_own_part<Options...>(context, job);
   }
   if constexpr (has<TotalKind, Options...>) {
-    give(context, Impl::get<TotalKind>(options...), everything.value);
+    serve_total(context, Impl::get<TotalKind>(options...), everything.value);
   } else if constexpr (!Job::writes) {
     return static_cast<ResultOf<T>>(everything.value);
   }
 }
 
-template <class Exec, class... Arguments, class Check, class Job, class... Options>
-auto scan_across(Ranks<Exec> const& ranks, Call const& call, Terms terms,
-                 [[maybe_unused]] std::tuple<Arguments const&...> const& arguments,
-                 Check const& check, Job const& job, Options const&... options) {
+/// Copies of the Views that a tuple refers to, which keep their memory alive.
+template <class... Arguments>
+std::tuple<Arguments...> copies_of(std::tuple<Arguments const&...> const& arguments) {
+  return arguments;
+}
+
+template <class Exec, class Arguments, class Check, class Job, class... Options>
+auto Distributed::scan(Ranks<Exec> const& ranks, Call const& call, CallSignature signature,
+                       [[maybe_unused]] Arguments const& arguments, Check const& check,
+                       Job const& job, Options const&... options) {
   using T = ValueOf<Job>;
   Communicator& comm = Access::communicator(ranks);
   auto const op = in_input_order<Options...>(job.op);
@@ -58,25 +72,28 @@ auto scan_across(Ranks<Exec> const& ranks, Call const& call, Terms terms,
     check();
     // A lone rank needs no first pass.
     if (job.n == 0 || (comm.size() == 1 && !ChecksCounts<Job>)) return {};
-    T const fold = await_fold<Options...>(context_of(ranks), job.n, job.in, job.op, Job::writes);
-    if constexpr (ChecksCounts<Job>) job.total.check.require(context_of(ranks), fold);
+    Context<Exec>& context = context_of(ranks);
+    if constexpr (Job::writes)
+      context.reserve_for([&] { scan_own_part<Options...>(context, job); });
+    T const fold = await_fold<Options...>(context, job.n, job.in, job.op, Job::writes);
+    if constexpr (ChecksCounts<Job>) job.total.check.require(context, fold);
     return {fold, true};
   };
-  terms = terms.with_types<T>();
+  signature = signature.with_types<T>();
   if constexpr (has<Nonblocking, Options...>) {
     auto const exchange =
-        std::make_shared<RankFold<T>>(comm, terms, op, aggregate, direction_of<Options...>);
+        std::make_shared<RankFold<T>>(comm, signature, op, aggregate, direction_of<Options...>);
     exchange->leave_pending();
     Pending pending;
-    Access::state(pending) = {
-        [=, fold = exchange.get(), kept_alive = std::tuple<Arguments...>(arguments)] {
-          (void)kept_alive;
-          finish_scan(ranks, Call("Pending::wait", options...), *fold, job, options...);
-        },
-        exchange};
+    Access::state(pending) = {[=, fold = exchange.get(), kept_alive = copies_of(arguments)] {
+                                (void)kept_alive;
+                                finish_scan(ranks, Call("Pending::wait", options...), *fold, job,
+                                            options...);
+                              },
+                              exchange};
     return pending;
   } else {
-    RankFold<T> exchange(comm, terms, op, aggregate, direction_of<Options...>);
+    RankFold<T> exchange(comm, signature, op, aggregate, direction_of<Options...>);
     return finish_scan(ranks, call, exchange, job, options...);
   }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Each rank sorts its items, sends each other rank one stretch of them, and merges what it gets.
+// Each rank sorts its items, sends each other rank one range of them, and merges what it gets.
 
 #include <optional>
 #include <upsweep/algorithm/merge.hpp>
@@ -10,13 +10,14 @@
 
 namespace Upsweep::Impl {
 
-/// Merges the sorted `parcels` of `items` in pairs, to and from `spare`. Returns where they end.
+/// Merges the `messages` in `items`, each of which is sorted, in pairs. The passes alternate
+/// between `items` and `spare`, and the one that holds the result is returned.
 template <class... Options, class Exec, class T, class Order>
-T const* merge_parcels(Context<Exec>& context, Parcels const& parcels, T* items, T* spare,
-                       Order const& order) {
-  std::size_t const count = parcels.list.size();
+T const* merge_messages(Context<Exec>& context, MessageLayout const& messages, T* items, T* spare,
+                        Order const& order) {
+  std::size_t const count = messages.list.size();
   auto const start = [&](std::size_t k) {
-    return k < count ? parcels.list[k].first : parcels.items;
+    return k < count ? messages.list[k].first : messages.items;
   };
   for (std::size_t width = 1; width < count; width *= 2, std::swap(items, spare)) {
     for (std::size_t k = 0; k < count; k += 2 * width) {
@@ -33,8 +34,8 @@ T const* merge_parcels(Context<Exec>& context, Parcels const& parcels, T* items,
 }
 
 template <class Exec, class Keys, class Values, class... Options>
-void sort_across(char const* name, Ranks<Exec> const& ranks, Argument<Keys> const& keys,
-                 Argument<Values> const& values, Options const&... options) {
+void Distributed::sort(Ranks<Exec> const& ranks, Call const& call, Argument<Keys> const& keys,
+                       Argument<Values> const& values, Options const&... options) {
   using Key = ValueOf<Keys>;
   // Rows travel apart from their keys, and what arrives is sorted again.
   constexpr bool has_rows = HasRows<Values>;
@@ -51,41 +52,40 @@ void sort_across(char const* name, Ranks<Exec> const& ranks, Argument<Keys> cons
   constexpr auto backend = pick_backend<Exec, 0, Options...>();
   Context<Exec>& context = context_of(ranks);
   Communicator const& comm = Access::communicator(ranks);
-  auto& mailbox = *Access::state(ranks);
+  auto& buffers = *Access::state(ranks);
   int64_t const n = keys.used;
-  Call const call(name, options...);
   Bits const range = Impl::get<Bits>(options..., Bits{0, 0});
-  Terms const terms =
-      terms_of<Key>(call).with(bytes_of<ValueOf<Values>>, has<Descending, Options...>,
-                               has<CompareKind, Options...>, range.begin, range.end);
+  CallSignature const signature =
+      signature_of<Key>(call).with(bytes_of<ValueOf<Values>>, has<Descending, Options...>,
+                                   has<CompareKind, Options...>, range.begin, range.end);
 
   auto const sort_own = [&] { sort_in_place(call, ranks, keys, values, options...); };
-  auto const put_in_order = [&]([[maybe_unused]] Parcels const& arrived) {
+  auto const put_in_order = [&]([[maybe_unused]] MessageLayout const& arrived) {
     if constexpr (has_rows) {
       sort_own();
     } else {
       auto order = order_of<Key>(call, options...);
-      T const* const sorted =
-          merge_parcels<Options...>(context, arrived, mailbox.template inbox<T>(),
-                                    mailbox.template outbox<T>(), ByKey<decltype(order)>{order});
-      copy(backend, context, n, Contiguous<T const>{sorted}, entries);
+      T const* const sorted = merge_messages<Options...>(
+          context, arrived, buffers.template receive_buffer<T>(), buffers.template send_buffer<T>(),
+          ByKey<decltype(order)>{order});
+      transform(backend, context, n, Contiguous<T const>{sorted}, entries);
     }
   };
 
   std::optional<Splitters<Exec, Key>> splitters;
-  agree(ranks, call, with_row_shape(terms, values.value), n, [&] {
+  agree(ranks, call, with_row_shape(signature, values.value), n, [&] {
     if (comm.size() == 1) return sort_own();
     context.reserve_for(sort_own);
     int64_t const bytes = n * std::max<int64_t>(sizeof(T), item_bytes(value_sink(values)));
-    mailbox.reserve(bytes, bytes);
+    buffers.reserve(bytes, bytes);
     splitters.emplace(ranks);
-    context.reserve_for([&] { put_in_order(Parcels({n / 2, n - n / 2})); });
+    context.reserve_for([&] { put_in_order(MessageLayout({n / 2, n - n / 2})); });
   });
   if (!splitters) return;
 
   sort_own();
   auto const counts = splitters->counts(n, source_of(keys.value), order_of<Key>(call, options...));
-  agree(ranks, call, terms, n, [&] {
+  agree(ranks, call, signature, n, [&] {
     if (std::ranges::min(counts) < 0) call.fail("compare(f) is not a strict weak order");
   });
   Routes const routes = routes_of(comm, counts);
@@ -93,8 +93,8 @@ void sort_across(char const* name, Ranks<Exec> const& ranks, Argument<Keys> cons
     send_items<Options...>(ranks, routes, keys.value, Multiples<int64_t>{}, keys.value);
     send_items<Options...>(ranks, routes, values.value, Multiples<int64_t>{}, values.value);
   } else {
-    copy(backend, context, n, entries, Contiguous<T>{mailbox.template outbox<T>()});
-    mailbox.exchange(comm, routes, sizeof(T));
+    transform(backend, context, n, entries, Contiguous<T>{buffers.template send_buffer<T>()});
+    buffers.exchange(comm, routes, sizeof(T));
   }
   put_in_order(routes.received);
 }

@@ -1,11 +1,13 @@
 #pragma once
 
-// Where to cut each rank's sorted keys, so that every rank ends with as many as it has. Equal keys
-// go by rank and then by index, so the cuts are exact and the sort is stable.
+// The splitters of a distributed sort: where to divide each rank's sorted keys, so that every rank
+// ends with as many as it began with. Equal keys are ordered by rank and then by index, so the
+// splitters are exact and the sort is stable.
 //
-// All cuts are sought at once. For each, a rank keeps a window of keys that may still be on either
-// side. A round takes as pivot the median of one window, drawn by size, which removes a fixed part
-// of all windows on average.
+// The method is a distributed quickselect, for all splitters at once. For each splitter, a rank
+// keeps a window of its keys that may still fall on either side. A step draws one rank's window,
+// with a chance in proportion to its size, and takes its median as the pivot. On average that
+// removes a fixed fraction of the keys in all windows.
 
 #include <numeric>
 #include <random>
@@ -21,26 +23,26 @@ struct Pivot {
   int owner;
 };
 
-/// One rank's state of the search for one cut.
-struct CutWindow {
+/// One rank's state of the search for one splitter.
+struct SplitterWindow {
   int64_t begin, end;
   int64_t below;  // how many of the rank's keys go before the pivot
-  bool is_drawn;
+  bool is_drawn;  // whether this rank supplies the pivot
 };
 
 template <class Keys>
 struct OfferPivot {
   using Key = ValueOf<Keys>;
   Keys keys;
-  CutWindow const* windows;
+  SplitterWindow const* windows;
   Pivot<Key>* pivots;
   int rank;
 
-  KOKKOS_FUNCTION void operator()(int64_t cut) const {
-    if (!windows[cut].is_drawn) return;
-    pivots[cut].index = (windows[cut].begin + windows[cut].end) / 2;
-    pivots[cut].key = keys(pivots[cut].index);
-    pivots[cut].owner = rank;
+  KOKKOS_FUNCTION void operator()(int64_t s) const {
+    if (!windows[s].is_drawn) return;
+    pivots[s].index = (windows[s].begin + windows[s].end) / 2;
+    pivots[s].key = keys(pivots[s].index);
+    pivots[s].owner = rank;
   }
 };
 
@@ -49,13 +51,13 @@ struct LocatePivot {
   using Key = ValueOf<Keys>;
   Keys keys;
   Order order;
-  CutWindow* windows;
+  SplitterWindow* windows;
   Pivot<Key> const* pivots;
   int rank;
 
-  KOKKOS_FUNCTION void operator()(int64_t cut) const {
-    Pivot<Key> const& pivot = pivots[cut];
-    CutWindow& window = windows[cut];
+  KOKKOS_FUNCTION void operator()(int64_t s) const {
+    Pivot<Key> const& pivot = pivots[s];
+    SplitterWindow& window = windows[s];
     window.below =
         window.is_drawn ? pivot.index : partition_point(window.begin, window.end, [&](int64_t i) {
           return rank < pivot.owner ? !order(pivot.key, keys(i)) : order(keys(i), pivot.key);
@@ -69,34 +71,35 @@ class Splitters {
   /// Takes all the memory that the search needs. Kernels and MPI can both reach it.
   explicit Splitters(Ranks<Exec> const& ranks)
       : exec_(context_of(ranks).exec()), comm_(Access::communicator(ranks)), size_(comm_.size()) {
-    auto& mailbox = *Access::state(ranks);
+    auto& buffers = *Access::state(ranks);
     int64_t const pivot_bytes = size_ * int64_t(sizeof(Pivot<Key>));
-    std::byte* const memory = mailbox.notes(pivot_bytes + size_ * int64_t(sizeof(CutWindow)));
+    std::byte* const memory = buffers.pinned(pivot_bytes + size_ * int64_t(sizeof(SplitterWindow)));
     pivots_ = reinterpret_cast<Pivot<Key>*>(memory);
-    windows_ = reinterpret_cast<CutWindow*>(memory + pivot_bytes);
+    windows_ = reinterpret_cast<SplitterWindow*>(memory + pivot_bytes);
   }
 
   /// How many of this rank's `n` sorted keys go to each rank. Collective.
   template <class Keys, class Order>
   std::vector<int64_t> counts(int64_t n, Keys const& keys, Order const& order) {
-    // Cut `r` is where rank `r` ends. Of the keys in its windows, `wanted[r]` go before it.
+    // Splitter `r` is where rank `r` ends. Its windows on all ranks hold `open[r]` keys, of which
+    // `wanted[r]` go before it.
     std::vector<int64_t> wanted(size_);
     wanted[comm_.rank()] = n;
     wanted = sum_over_ranks(wanted);
     std::inclusive_scan(wanted.begin(), wanted.end(), wanted.begin());
     std::vector<int64_t> open(size_, wanted.back());
-    std::fill_n(windows_, size_, CutWindow{0, n, 0, false});
+    std::fill_n(windows_, size_, SplitterWindow{0, n, 0, false});
 
-    std::mt19937_64 dice;  // the same on all ranks
+    std::mt19937_64 random;  // the same on all ranks
     while (close_settled(wanted, open)) {
-      draw_pivots(dice, open, keys);
+      draw_pivots(random, open, keys);
       run("Upsweep::locate pivots",
           LocatePivot<Keys, Order>{keys, order, windows_, pivots_, comm_.rank()});
       auto const below =
           sum_over_ranks(of_windows([](auto const& w) { return w.below - w.begin; }));
       for (int r = 0; r < size_; ++r) {
         if (open[r] == 0) continue;
-        CutWindow& window = windows_[r];
+        SplitterWindow& window = windows_[r];
         if (below[r] < wanted[r]) {
           window.begin = window.below + int(window.is_drawn);
           wanted[r] -= below[r] + 1;
@@ -132,7 +135,7 @@ class Splitters {
     fence(exec_, "Upsweep::wait for a step of the search for splitters");
   }
 
-  /// Ends the search for each cut that lies at an edge of its windows. Returns whether any is left.
+  /// Ends the search for each splitter at an edge of its windows. Returns whether any is left.
   bool close_settled(std::vector<int64_t> const& wanted, std::vector<int64_t>& open) {
     for (int r = 0; r < size_; ++r) {
       if (open[r] == 0 || (wanted[r] > 0 && wanted[r] < open[r])) continue;
@@ -143,13 +146,13 @@ class Splitters {
   }
 
   template <class Keys>
-  void draw_pivots(std::mt19937_64& dice, std::vector<int64_t> const& open, Keys const& keys) {
+  void draw_pivots(std::mt19937_64& random, std::vector<int64_t> const& open, Keys const& keys) {
     auto const own = of_windows([](auto const& w) { return w.end - w.begin; });
     std::vector<int64_t> through(size_);
     check_mpi(MPI_Scan(own.data(), through.data(), size_, MPI_INT64_T, MPI_SUM, comm_.get()),
               "MPI_Scan");
     for (int r = 0; r < size_; ++r) {
-      int64_t const drawn = open[r] > 0 ? int64_t(dice() % open[r]) : -1;
+      int64_t const drawn = open[r] > 0 ? int64_t(random() % open[r]) : -1;
       windows_[r].is_drawn = drawn >= through[r] - own[r] && drawn < through[r];
     }
     std::size_t const bytes = size_ * sizeof(Pivot<Key>);
@@ -164,7 +167,7 @@ class Splitters {
   Communicator const& comm_;
   int size_;
   Pivot<Key>* pivots_;
-  CutWindow* windows_;
+  SplitterWindow* windows_;
 };
 
 }  // namespace Upsweep::Impl

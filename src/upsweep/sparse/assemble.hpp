@@ -55,18 +55,18 @@ struct CellKeys {
   }
 };
 
-/// Item `i` is 1 if triplet `i` is outside the matrix, and is not to be dropped.
-template <bool DropsNegative, class Keys>
-struct OutsideTriplets {
-  using value_type = int;
-  Keys keys;
+/// 1 for a row and column that are outside the matrix and are not to be dropped, and otherwise 0.
+template <bool DropsNegative>
+struct IsOutside {
+  int64_t num_rows, num_columns;
 
-  KOKKOS_FORCEINLINE_FUNCTION int operator()(int64_t i) const {
-    auto const row = keys.rows(i);
-    auto const column = keys.columns(i);
+  template <class Cell>
+  KOKKOS_FORCEINLINE_FUNCTION int operator()(Cell const& cell) const {
+    auto const row = cell.first;
+    auto const column = cell.second;
     // Integers, so that there is no branch.
     int const negative = int(is_negative(row)) | int(is_negative(column));
-    int const past = int(!is_below(row, keys.num_rows)) | int(!is_below(column, keys.num_columns));
+    int const past = int(!is_below(row, num_rows)) | int(!is_below(column, num_columns));
     return DropsNegative ? past & (negative ^ 1) : past | negative;
   }
 };
@@ -163,12 +163,14 @@ struct Assemble {
   static void require_inside(Call const& call, Context<Exec>& context, int64_t n,
                              Keys const& keys) {
     if constexpr (!has<Unchecked, Options...>) {
-      OutsideTriplets<has<DropNegative, Options...>, Keys> const outside{keys};
-      int64_t const bad = first_flagged<Options...>(context, n, outside);
-      if (bad == n) return;
-      auto const row = await_item(context, keys.rows, bad);
-      auto const column = await_item(context, keys.columns, bad);
-      call.fail("triplet ", bad, " is at (", row, ", ", column, "), outside the matrix of ",
+      Zipped<decltype(keys.rows), decltype(keys.columns)> const cells{keys.rows, keys.columns};
+      auto const bad = find_bad_item<Options...>(
+          context, n, cells,
+          IsOutside<has<DropNegative, Options...>>{keys.num_rows, keys.num_columns});
+      if (!bad) return;
+      auto const row = bad->value.first;
+      auto const column = bad->value.second;
+      call.fail("triplet ", bad->index, " is at (", row, ", ", column, "), outside the matrix of ",
                 keys.num_rows, " by ", keys.num_columns,
                 is_negative(row) || is_negative(column) ? how_to_drop : "");
     }
@@ -235,15 +237,15 @@ struct Assemble {
       offsets_kernel(backend, context, entries,
                      CellPart{sorted.data(), starts.data(), column_bits, UINT64_MAX}, num_rows,
                      sink_of(row_map));
-      copy(backend, context, entries,
-           CellPart{sorted.data(), starts.data(), 0, (std::uint64_t(1) << column_bits) - 1},
-           sink_of(indices));
+      transform(backend, context, entries,
+                CellPart{sorted.data(), starts.data(), 0, (std::uint64_t(1) << column_bits) - 1},
+                sink_of(indices));
       fold_entries(context, values, origins, starts.data(), sums, options...);
       if (plan) {
         kept.starts_ = with_room(call, context.exec(), kept.starts_, entries + 1,
                                  "Upsweep::AssemblyPlan::starts");
-        copy(backend, context, entries + 1, Contiguous<int64_t const>{starts.data()},
-             sink_of(kept.starts_));
+        transform(backend, context, entries + 1, Contiguous<int64_t const>{starts.data()},
+                  sink_of(kept.starts_));
         kept.triplets_ = n;
         kept.entries_ = entries;
         kept.pattern_ = pattern_of<Options...>(context, row_map, indices);

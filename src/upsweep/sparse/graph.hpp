@@ -11,8 +11,8 @@ namespace Impl {
 template <class Target, class... Options, class Exec, class View>
 Target copy_as(Call const& call, Context<Exec>& context, View const& view) {
   auto result = new_array<Target>(call, context.exec(), size_of(view), "Upsweep::graph");
-  copy(pick_backend<Exec, 0, Options...>(), context, size_of(view), source_of(view),
-       sink_of(result));
+  transform(pick_backend<Exec, 0, Options...>(), context, size_of(view), source_of(view),
+            sink_of(result));
   return result;
 }
 

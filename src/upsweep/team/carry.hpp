@@ -7,8 +7,9 @@
 
 namespace Upsweep::Impl::Collective {
 
-/// The fold of the blocks so far. A result of the next block is `sum`, and then `rest()`, and then
-/// the block's own fold, nested from the right.
+/// The fold of the blocks so far. For a floating-point sum it is compensated: `sum` is the rounded
+/// value, and `rest()` the error. A result in the next block is `sum + (rest() + x)`, where `x` is
+/// the fold of that block's own items up to there.
 template <class Op, class T>
 struct Carry {
   Maybe<T> sum;
@@ -20,7 +21,8 @@ struct Carry {
 };
 
 /// `rest()` is what earlier additions rounded away.
-template <class T, RealSum<T> Op>
+template <class Op, class T>
+requires RealSum<Op, T>
 struct Carry<Op, T> {
   Maybe<T> sum;
   T remainder = neutral<T>();

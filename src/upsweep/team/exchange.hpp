@@ -32,22 +32,9 @@ KOKKOS_FORCEINLINE_FUNCTION void open_exchange(Group const& group) {
 
 /// Inclusive scan over the `active` members of a warp, which come first.
 template <class Group, class T, class Op>
-KOKKOS_FORCEINLINE_FUNCTION T scan_lanes(Group const& group, T value, bool active, Op const& op) {
-  // Distances count hardware lanes, so that they are constants.
-  int const reach = active ? group.lane() * group.stride() : 0;
-  UPSWEEP_IMPL_UNROLL
-  for (int distance = 1; distance < Group::widest; distance *= 2) {
-    if (Group::narrow && distance >= group.width()) break;
-    if constexpr (RealSum<Op, T>) {
-      // Sklansky's scan, whose sums nest.
-      T const earlier = group.lower_half_end(value, distance);
-      if ((reach & distance) != 0) value = op(earlier, value);
-    } else {
-      T const earlier = group.below(value, distance);
-      if (distance >= group.stride() && distance <= reach) value = op(earlier, value);
-    }
-  }
-  return value;
+KOKKOS_FORCEINLINE_FUNCTION T scan_lanes(Group const& group, T const& value, bool active,
+                                         Op const& op) {
+  return group.template scan<RealSum<Op, T>>(value, op, active);
 }
 
 /// The previous member's inclusive result. In a warp's first member, only an exact sum has one.

@@ -10,7 +10,7 @@ namespace Upsweep::Impl::Collective {
 
 /// A host thread has one lane, whatever vector length the policy asks for.
 template <class Team>
-concept HostTeam = std::is_same_v<typename Team::execution_space::memory_space, Kokkos::HostSpace>;
+concept HostTeam = RunsOnHost<typename Team::execution_space>;
 
 template <class Team>
 class ThreadGroup {

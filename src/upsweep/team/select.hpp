@@ -14,7 +14,7 @@ struct NeedsTeamPredicate : std::is_invocable<Predicate const&, ValueOf<In> cons
                 "Upsweep: select needs predicate(value), and select_indices predicate(index)");
 };
 
-/// An exclusive scan of the verdicts gives each kept item its place.
+/// An exclusive scan of 1 for each kept item and 0 for any other gives each kept item its place.
 template <class In, class Out, class Predicate>
 struct SelectSteps {
   struct Item {

@@ -1,17 +1,11 @@
 #pragma once
 
-// Exchange of values of any type between the lanes of a CUDA warp, and the groups built on it.
+// The groups of a GPU, whose members exchange values by shuffles.
 
-#include <cstring>
-#include <upsweep/core/basics.hpp>
+#include <upsweep/arch/config.hpp>
 
-// Arrays stay in registers only if every loop over them is unrolled.
-#ifdef __CUDA_ARCH__
-#define UPSWEEP_IMPL_UNROLL _Pragma("unroll")
-#define UPSWEEP_IMPL_NO_UNROLL _Pragma("unroll 1")
-#else
-#define UPSWEEP_IMPL_UNROLL
-#define UPSWEEP_IMPL_NO_UNROLL
+#ifdef UPSWEEP_IMPL_VENDOR
+#include <upsweep/arch/intrinsics.hpp>
 #endif
 
 namespace Upsweep::Impl::Collective {
@@ -27,75 +21,24 @@ enum class Members {
 template <class Exec, Members>
 struct Shuffling : std::type_identity<void> {};
 
-}  // namespace Upsweep::Impl::Collective
+#if defined(UPSWEEP_IMPL_VENDOR) && defined(UPSWEEP_IMPL_DEVICE_PASS)
 
-#ifdef KOKKOS_ENABLE_CUDA
-
-namespace Upsweep::Impl {
-
-inline constexpr int warp_size = 32;
-inline constexpr unsigned whole_warp = 0xffffffffU;
-
-/// A value as the 32-bit words that lanes and blocks exchange.
-template <class T>
-struct Words {
-  static constexpr int count = (sizeof(T) + 3) / 4;
-  unsigned word[count] = {};
-
-  Words() = default;
-  __device__ explicit Words(T const& value) {
-    memcpy(word, static_cast<void const*>(&value), sizeof(T));
-  }
-
-  __device__ T value() const {
-    T result = blank<T>();
-    memcpy(static_cast<void*>(&result), word, sizeof(T));
-    return result;
-  }
+template <std::size_t Bytes>
+struct alignas(64) AlignedBytes {
+  unsigned char bytes[Bytes];
 };
-
-template <class T, class Move>
-__device__ __forceinline__ T move_words(T const& value, Move const& move) {
-  Words<T> words(value);
-#pragma unroll
-  for (unsigned& word : words.word) word = move(word);
-  return words.value();
-}
-
-/// The value of the lane `distance` below, within groups of `width` lanes; a lane's own if there
-/// is none.
-template <class T>
-__device__ T shuffle_up(T const& value, int distance, unsigned mask = whole_warp,
-                        int width = warp_size) {
-  return move_words(value, [=](unsigned w) { return __shfl_up_sync(mask, w, distance, width); });
-}
-
-template <class T>
-__device__ T shuffle_from(T const& value, int lane, unsigned mask = whole_warp,
-                          int width = warp_size) {
-  return move_words(value, [=](unsigned w) { return __shfl_sync(mask, w, lane, width); });
-}
-
-template <class T>
-__device__ T shuffle_down(T const& value, int distance, unsigned mask = whole_warp,
-                          int width = warp_size) {
-  return move_words(value, [=](unsigned w) { return __shfl_down_sync(mask, w, distance, width); });
-}
-
-#ifdef __CUDA_ARCH__
-namespace Collective {
 
 template <std::size_t Bytes>
 __device__ __forceinline__ void* shared_bytes() {
-  alignas(64) __shared__ unsigned char bytes[Bytes];
-  return bytes;
+  UPSWEEP_IMPL_SHARED(storage, AlignedBytes<Bytes>);
+  return storage.bytes;
 }
 
-/// Members in warps of `width()`, of which the last may be short. Kokkos lays a thread's lanes
-/// along x, where their number is a power of two, and a team's threads along y. A `Usual` team has
+/// Members in warps of `width()`, of which the last may be short. A thread's lanes are neighbours
+/// in a warp, and their number is a power of two. A `Usual` team has
 /// one lane and a multiple of four warps, which makes most of the geometry constant.
 template <Members Kind, bool Usual = false>
-class CudaGroup {
+class ShuffleGroup {
   static constexpr bool repeats = Kind == Members::threads && !Usual;
 
  public:
@@ -103,38 +46,41 @@ class CudaGroup {
   /// The group is never more than a warp, and may be far less.
   static constexpr bool narrow = Kind == Members::lanes;
   static constexpr bool usual = Usual;
-  static constexpr int widest = warp_size;
-  /// Whether `sum` exists.
-  static constexpr bool adds = __CUDA_ARCH__ >= 800;
+/// Whether `sum` exists.
+#ifdef UPSWEEP_IMPL_WARP_REDUCES
+  static constexpr bool adds = true;
+#else
+  static constexpr bool adds = false;
+#endif
 
   template <class Team>
-  __device__ explicit CudaGroup(Team const&) : lanes_(Usual ? 1 : blockDim.x) {
+  __device__ explicit ShuffleGroup(Team const&) : lanes_(Usual ? 1 : vector_length()) {
     // Hiding the value keeps the general geometry out of the path that a usual team takes.
-    if (repeats) asm volatile("" : "+r"(lanes_));
+    if (repeats) hide_from_compiler(lanes_);
   }
 
   /// Returns `f(group)` for this group, or for its faster form if the team is usual.
   template <class F>
   __device__ __forceinline__ auto specialised(F const& f) const {
     if constexpr (repeats) {
-      if (blockDim.x == 1 && blockDim.y % (4 * warp_size) == 0) {
-        return f(CudaGroup<Kind, true>(*this));
+      if (vector_length() == 1 && team_threads() % (4 * warp_size) == 0) {
+        return f(ShuffleGroup<Kind, true>(*this));
       }
     }
     return f(*this);
   }
 
   __device__ int rank() const {
-    return narrow ? threadIdx.x : Kind == Members::threads ? threadIdx.y : thread();
+    return narrow ? vector_index() : Kind == Members::threads ? team_thread_index() : thread();
   }
   __device__ int size() const {
-    return narrow ? lanes_ : Kind == Members::threads ? blockDim.y : threads();
+    return narrow ? lanes_ : Kind == Members::threads ? team_threads() : threads();
   }
 
   /// How many hardware lanes stand for each member.
   __device__ int stride() const { return repeats ? lanes_ : 1; }
   __device__ int width() const {
-    return narrow ? lanes_ : repeats ? warp_size >> __popc(lanes_ - 1) : warp_size;
+    return narrow ? lanes_ : repeats ? warp_size >> count_bits(lanes_ - 1) : warp_size;
   }
   __device__ int lane() const { return narrow ? rank() : rank() & (width() - 1); }
   __device__ int warp() const { return narrow ? 0 : thread() / warp_size; }
@@ -147,26 +93,27 @@ class CudaGroup {
   /// Runs `f` on one of the lanes that stand for this member.
   template <class F>
   __device__ __forceinline__ void once(F const& f) const {
-    if (!repeats || threadIdx.x == 0) f();
+    if (!repeats || vector_index() == 0) f();
   }
 
-  __device__ void barrier() const { narrow ? __syncwarp(mask()) : __syncthreads(); }
-  __device__ void warp_barrier() const { __syncwarp(mask()); }
+  __device__ void barrier() const { narrow ? sync_lanes(mask()) : sync_block(); }
+  __device__ void warp_barrier() const { sync_lanes(mask()); }
 
-  // The value of a hardware lane `distance` below, or of another member of the warp. It means
-  // nothing if there is none.
-  template <class T>
-  __device__ T below(T const& value, int distance) const {
-    return shuffle_up(value, distance, mask(), span());
+  /// An inclusive scan over the members of the warp, if this one is `active`. Those come first.
+  template <bool Nested, class T, class Op>
+  __device__ __forceinline__ T scan(T const& value, Op const& op, bool active) const {
+    // Distances count hardware lanes, so that they are constants.
+    int const reach = active ? lane() * stride() : 0;
+    auto const takes = [reach](int distance) {
+      return Nested ? (reach & distance) != 0 : distance <= reach;
+    };
+    return scan_across_lanes<Nested>(value, op, takes, ScanLanes{stride(), 0, span(), mask()});
   }
-  /// That of the last member in the lower half of a group of `2 * distance` hardware lanes.
-  template <class T>
-  __device__ T lower_half_end(T const& value, int distance) const {
-    return shuffle_from(value, distance - stride(), mask(), 2 * distance);
-  }
+
+  // The value of another member of the warp. It means nothing if there is none.
   template <class T>
   __device__ T previous(T const& value) const {
-    return below(value, stride());
+    return shuffle_up(value, stride(), mask(), span());
   }
   template <class T>
   __device__ T next(T const& value) const {
@@ -177,13 +124,15 @@ class CudaGroup {
     return shuffle_from(value, source * stride(), mask(), span());
   }
 
-  /// The wrapping sum of up to 32 small integers, in one instruction. It needs a whole warp.
+#ifdef UPSWEEP_IMPL_WARP_REDUCES
+  /// The wrapping sum of a small integer for each warp, in one instruction. It needs a whole warp.
   template <class T>
   __device__ T sum(T const* values, int count) const {
     int const k = thread() % warp_size;
     T const value = values[k];
-    return static_cast<T>(__reduce_add_sync(whole_warp, k < count ? unsigned(value) : 0U));
+    return static_cast<T>(add_lanes(k < count ? int(value) : 0));
   }
+#endif
 
   /// `PerWarp` values for each warp, apart from Kokkos's scratch. There are three sizes, so that
   /// a kernel's calls share their memory.
@@ -196,25 +145,24 @@ class CudaGroup {
   }
 
  private:
-  __device__ unsigned thread() const { return threadIdx.y * lanes_ + (Usual ? 0 : threadIdx.x); }
-  __device__ unsigned threads() const { return blockDim.y * lanes_; }
+  __device__ unsigned thread() const {
+    return team_thread_index() * lanes_ + (Usual ? 0 : vector_index());
+  }
+  __device__ unsigned threads() const { return team_threads() * lanes_; }
   __device__ int span() const { return narrow ? lanes_ : warp_size; }
 
   // A mask may name lanes past the end of the block.
-  __device__ unsigned mask() const {
+  __device__ LaneMask mask() const {
     if (!narrow) return whole_warp;
-    return whole_warp >> (warp_size - lanes_) << threadIdx.y * lanes_ % warp_size;
+    return whole_warp >> (warp_size - lanes_) << team_thread_index() * lanes_ % warp_size;
   }
 
   unsigned lanes_;
 };
 
 template <Members Kind>
-struct Shuffling<Kokkos::Cuda, Kind> : std::type_identity<CudaGroup<Kind>> {};
-
-}  // namespace Collective
-#endif
-
-}  // namespace Upsweep::Impl
+struct Shuffling<GpuSpace, Kind> : std::conditional<has_gpu_kernels, ShuffleGroup<Kind>, void> {};
 
 #endif
+
+}  // namespace Upsweep::Impl::Collective

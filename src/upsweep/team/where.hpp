@@ -4,8 +4,8 @@
 #include <upsweep/team/group.hpp>
 
 namespace Upsweep {
-namespace Impl {
 
+/// What `lanes(team)` returns. It refers to the team, and so must not outlive it.
 template <class Team>
 struct Lanes {
   using execution_space = typename Team::execution_space;
@@ -13,17 +13,19 @@ struct Lanes {
 
   /// This lane's place among `size()`. A host thread has one lane.
   KOKKOS_FUNCTION int rank() const {
-    return Collective::make_group<Collective::Members::lanes, false>(team).rank();
+    return Impl::Collective::make_group<Impl::Collective::Members::lanes, false>(team).rank();
   }
   KOKKOS_FUNCTION int size() const {
-    return Collective::make_group<Collective::Members::lanes, false>(team).size();
+    return Impl::Collective::make_group<Impl::Collective::Members::lanes, false>(team).size();
   }
 };
+
+namespace Impl {
 
 template <class T>
 inline constexpr bool is_lanes = false;
 template <class Team>
-inline constexpr bool is_lanes<Lanes<Team>> = true;
+inline constexpr bool is_lanes<Upsweep::Lanes<Team>> = true;
 
 /// First arguments for which a call is made inside a kernel.
 template <class T>
@@ -49,7 +51,7 @@ KOKKOS_FORCEINLINE_FUNCTION auto group_of(Where const& where) {
 /// As a first argument: the call runs across the vector lanes of the calling thread. The other
 /// threads of the team take no part.
 template <class Team>
-KOKKOS_FUNCTION Impl::Lanes<Team> lanes(Team const& team) {
+KOKKOS_FUNCTION Lanes<Team> lanes(Team const& team) {
   static_assert(Kokkos::is_team_handle_v<Team>,
                 "Upsweep: lanes(team) needs the member that a TeamPolicy passes to its kernel");
   return {team};

@@ -102,6 +102,7 @@ Cases scan_cases() {
           {"scan_maxima_strided", try_scans<Maxima<int64_t>, Spread>},
           {"scan_triangles", try_scans<Triangles, Packed>},
           {"scan_maps_portable", try_scans<Maps, Spread, Backward, Portable>},
+          {"scan_native", try_scans<Sums<std::uint8_t>, Spread, Backward, Native>},
           {"scan_source_to_sink", try_source_and_sink},
           {"counts_to_offsets", try_counts_to_offsets},
           {"neighbours", try_neighbours<Packed>},

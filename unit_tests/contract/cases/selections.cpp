@@ -132,6 +132,7 @@ Cases selection_cases() {
           {"select_bytes", try_select<std::uint8_t, Packed>},
           {"select_strided", try_select<int64_t, Spread>},
           {"select_portable", try_select<short, Packed, Portable>},
+          {"select_native", try_select<short, Packed, Native>},
           {"select_indices_and_backfill", try_indices},
           {"missing_entries", try_missing},
           {"expand", try_expand<Packed>},

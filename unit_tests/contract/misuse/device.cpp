@@ -57,6 +57,8 @@ void across_a_device() {
   reduce(exec, view<unsigned*>(), Min{}, init(0));
   // error: reproducible works for Sum
   reduce(exec, floats, Prod{}, reproducible);
+  // error: native takes only integers
+  inclusive_scan(exec, floats, floats, native);
   // error: this call needs an identity
   reduce(exec, ints, Last{});
   // error: Prod and All have no identity

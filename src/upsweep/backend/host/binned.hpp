@@ -1,9 +1,14 @@
 #pragma once
 
-// `fold_run` and `scan_run` for `reproducible` sums. They go block by block, with vectors of
-// `Digits` wherever the window holds still, and with `Binned` itself elsewhere.
+// `fold_run` and `scan_run` for `reproducible` sums, by binned summation (Demmel and Nguyen,
+// "Parallel reproducible summation", 2015; Ahrens, Demmel and Nguyen, "Algorithms for efficient
+// reproducible floating point summation", 2020). Each item is split into digits at fixed exponents,
+// and the digits of a bin add exactly, in any order. The largest item so far decides which three
+// bins are kept: the window. While the window stays the same, a block's digits are added in vectors
+// of doubles. Elsewhere, items are added one by one as `Binned`.
 
 #include <limits>
+#include <upsweep/arch/config.hpp>
 #include <upsweep/backend/host/cap.hpp>
 #include <upsweep/backend/host/prefetch.hpp>
 #include <upsweep/backend/host/vector.hpp>
@@ -12,10 +17,10 @@
 
 namespace Upsweep::Impl {
 
-/// Sources that take this path. nvcc's device pass also reads host code, and would reject vectors
-/// in the functions that `Digits` shares with kernels.
+/// Sources that take this path. A GPU compiler's device pass also reads host code, and would reject
+/// vectors in the functions that `Digits` shares with kernels.
 template <class In>
-#ifdef __CUDA_ARCH__
+#ifdef UPSWEEP_IMPL_DEVICE_PASS
 concept InDigitBlocks = false;
 #else
 concept InDigitBlocks = GivesReals<In>;
@@ -36,7 +41,8 @@ class DigitBlock {
   static_assert(capacity <= max_digit_run);
 
   /// Whether this thread's arithmetic is exact in a window. Programs that are linked with
-  /// `-ffast-math` flush subnormals to zero, which the lowest windows cannot bear.
+  /// `-ffast-math` flush subnormals to zero, which would lose digits in the lowest windows. An
+  /// addition finds that out without reading any one processor's control register.
   static bool serves(int window) {
     constexpr int lowest_normal = std::numeric_limits<Real>::min_exponent;
     if (!fits_doubles(window)) return false;
@@ -77,7 +83,7 @@ class DigitBlock {
     return window_of_run(exponent, signs);
   }
 
-  /// Meanwhile it calls `prefetch(k)` for each vector, as does `scan`.
+  /// The sum of the items. It calls `prefetch(k)` for each vector, as does `scan`.
   template <class Prefetch>
   T fold(int window, Prefetch const prefetch) const {
     DigitWindow const bins(window);
@@ -152,9 +158,10 @@ class DigitBlock {
   int count_ = 0;
 };
 
-template <bool Watches = false, class In, class Op>
+template <bool ChecksSigns = false, class In, class Op>
 requires InDigitBlocks<In>
-auto fold_run(In const& in, int64_t first, int64_t count, Op const& op, bool* /*rises*/ = nullptr) {
+auto fold_run(In const& in, int64_t first, int64_t count, Op const& op,
+              bool* /*non_negative*/ = nullptr) {
   using T = ValueOf<In>;
   using Block = DigitBlock<ResultOf<T>>;
   Block block;

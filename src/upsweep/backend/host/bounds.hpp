@@ -1,12 +1,14 @@
 #pragma once
 
-// Segments by offsets. A thread posts the fold of a tile's last, open segment, and then marks the
-// heads and works through the tile.
+// Scans and reductions of segments that offsets define. Tiles are first chosen so that none has too
+// many items or too many segments. A thread publishes the fold of its tile's last segment, which
+// may go on in the next tile, and the look-back gives it the fold from which the first one goes on.
+// It then turns the tile's offsets into head flags, and scans.
 
-#include <upsweep/backend/host/marked.hpp>
-#include <upsweep/backend/host/relay.hpp>
+#include <upsweep/backend/host/look_back.hpp>
+#include <upsweep/backend/host/segmented_tile.hpp>
 #include <upsweep/backend/host/staged.hpp>
-#include <upsweep/backend/jobs/cuts.hpp>
+#include <upsweep/backend/jobs/tile_boundaries.hpp>
 
 namespace Upsweep::Impl {
 
@@ -22,15 +24,15 @@ template <class Job, class Offsets>
 class BoundsWorker {
   using T = ValueOf<Job>;
   using Fold = Segmented<T, int>;
-  static constexpr int tile_items = marked_tile_items<T>;
+  static constexpr int tile_items = host_segmented_tile_items<T>;
 
  public:
-  BoundsWorker(Job const& job, Bounds<Offsets> const& bounds, Cut const* cuts)
-      : job_(job), bounds_(bounds), cuts_(cuts), items_(job) {}
+  BoundsWorker(Job const& job, Bounds<Offsets> const& bounds, TileBoundary const* boundaries)
+      : job_(job), bounds_(bounds), boundaries_(boundaries), items_(job) {}
 
   void start(int64_t tile) {
-    from_ = cuts_[tile];
-    to_ = cuts_[tile + 1];
+    from_ = boundaries_[tile];
+    to_ = boundaries_[tile + 1];
     count_ = int(to_.item - from_.item);
     open_ = int(Kokkos::max<int64_t>(bounds_(to_.segment) - from_.item, -1));
     items_.load(from_.item, count_);
@@ -39,7 +41,7 @@ class BoundsWorker {
   Fold sum() {
     int64_t const first = items_.first();
     return {fold_open_segment(items_.job(), first + Kokkos::max(open_, 0), first + count_,
-                              open_ >= 0, rises_),
+                              open_ >= 0, non_negative_),
             open_ >= 0};
   }
 
@@ -50,8 +52,8 @@ class BoundsWorker {
     if constexpr (ByDifferences<Job>) {
       subtract(carry);
     } else {
-      scan(carry, next == no_tile ? 0 : cuts_[next].item - from_.item,
-           Open(open_, folds.through, rises_));
+      scan(carry, next == no_tile ? 0 : boundaries_[next].item - from_.item,
+           Open(open_, folds.through, non_negative_));
     }
   }
 
@@ -59,11 +61,11 @@ class BoundsWorker {
   using Open = OpenCap<T, decltype(Job::op)>;
 
   void scan(T const& carry, int64_t ahead, Open const& open) {
-    marks_.clear(0, count_);
-    mark_heads(bounds_, from_.segment, to_.segment, from_.item, marks_.data());
-    marks_.data()[count_] = 0;
+    flags_.clear(0, count_);
+    flag_heads(bounds_, from_.segment, to_.segment, from_.item, flags_.data());
+    flags_.data()[count_] = 0;
     if constexpr (!Job::reduces) {
-      write_marked_tile(items_.job(), items_.first(), count_, marks_, carry, ahead, open);
+      write_tile_by_heads(items_.job(), items_.first(), count_, flags_, carry, ahead, open);
     } else {
       reduce(carry, ahead, open);
     }
@@ -78,11 +80,11 @@ class BoundsWorker {
     };
     int const needed = Job::writes ? count_ : Kokkos::min(open_ + 1, count_);
     T last =
-        scan_marked_tile(items_.job(), items_.first(), needed, marks_, carry, ahead, open, visit);
+        scan_tile_by_heads(items_.job(), items_.first(), needed, flags_, carry, ahead, open, visit);
     visit(count_, 1, &last);
   }
 
-  // Needs no marks: it scans a block, and reads the folds of the segments that end there.
+  // Integer sums need no head flags: they are differences of a plain scan, read at the offsets.
   void subtract(T carry) {
     constexpr int block = 4 * window_items;
     T folds[block + 1];
@@ -106,7 +108,8 @@ class BoundsWorker {
     return next;
   }
 
-  // The loops over segments stand alone and take values, so that they keep all in registers.
+  // The loops over segments are not inlined, and take copies, so that their state fits in
+  // registers.
   template <class Sums, class FoldOf>
   [[gnu::noinline]] static int64_t report_ends(Sums const sums, Bounds<Offsets> const bounds,
                                                int64_t segment, int64_t last, int64_t first,
@@ -119,23 +122,23 @@ class BoundsWorker {
     return segment;
   }
 
-  [[gnu::noinline]] static void mark_heads(Bounds<Offsets> const bounds, int64_t segment,
+  [[gnu::noinline]] static void flag_heads(Bounds<Offsets> const bounds, int64_t segment,
                                            int64_t last, int64_t first,
-                                           unsigned char* __restrict marks) {
+                                           unsigned char* __restrict flags) {
     for (segment += bounds(segment) < first ? 1 : 0; segment <= last; ++segment) {
-      marks[bounds(segment) - first] = 1;
+      flags[bounds(segment) - first] = 1;
     }
   }
 
   Job const& job_;
   Bounds<Offsets> const& bounds_;
-  Cut const* cuts_;
-  Cut from_{};
-  Cut to_{};
+  TileBoundary const* boundaries_;
+  TileBoundary from_{};
+  TileBoundary to_{};
   int count_ = 0;
   int open_ = 0;  // where the last segment starts in the tile, or -1
-  bool rises_ = false;
-  Marks<tile_items> marks_;
+  bool non_negative_ = false;
+  TileHeadFlags<tile_items> flags_;
   Staged<Job, tile_items> items_;
 };
 
@@ -143,16 +146,16 @@ template <class Exec, class Job, class Offsets>
 void segmented_kernel(HostBackend, Context<Exec>& context, Job const& job,
                       Bounds<Offsets> const& bounds) {
   using T = ValueOf<Job>;
-  FindCuts find(bounds, job.n, marked_tile_items<T>);
-  Scratch<Cut, Exec> const cuts(context, find.size());
-  find.cuts = cuts.data();
+  FindTileBoundaries find(bounds, job.n, host_segmented_tile_items<T>);
+  Scratch<TileBoundary, Exec> const boundaries(context, find.size());
+  find.boundaries = boundaries.data();
   run_ranges("Upsweep::host::find tiles", context.exec(), context.is_dry() ? 0 : find.size(), 32,
              [&](int64_t k, int64_t end) {
                for (; k < end; ++k) find(k);
              });
-  relay_workers<Segmented<T, int>>(
+  run_tile_workers<Segmented<T, int>>(
       "Upsweep::host::scan segments", context, find.size() - 1, segmented_op(job),
-      [&] { return BoundsWorker<Job, Offsets>(job, bounds, cuts.data()); });
+      [&] { return BoundsWorker<Job, Offsets>(job, bounds, boundaries.data()); });
 }
 
 }  // namespace Upsweep::Impl

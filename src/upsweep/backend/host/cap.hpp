@@ -4,13 +4,15 @@
 
 namespace Upsweep::Impl {
 
-/// Keeps the results of a tile from passing the next tile's start. A thread sums a tile in another
-/// order than it scans it, and so lacks the own end that a `Ceiling` needs. It caps only the tiles
-/// that rise: those with no negative item. By default, or for another fold, a cap does nothing.
+/// Keeps a floating-point scan of non-negative items from decreasing at the edge of a tile. The
+/// next tile starts from this tile's published sum, which was added in another order than the
+/// results are, and may be a rounding error below the last of them. So if a tile has no negative
+/// item, its results are limited to the next tile's start. By default, or for another fold, a cap
+/// does nothing.
 template <class T, class Op>
 struct Cap {
   Cap() = default;
-  Cap(T const& /*next_start*/, bool /*rises*/) {}
+  Cap(T const& /*next_start*/, bool /*non_negative*/) {}
   T const& operator()(T const& result) const { return result; }
 };
 
@@ -19,8 +21,8 @@ struct Cap<T, Op> {
   T level = infinity<T>();
 
   Cap() = default;
-  Cap(T const& next_start, bool rises) {
-    if (rises && !is_nan(next_start)) level = next_start;
+  Cap(T const& next_start, bool non_negative) {
+    if (non_negative && !is_nan(next_start)) level = next_start;
   }
 
   T operator()(T result) const { return is_less(level, result) ? level : result; }

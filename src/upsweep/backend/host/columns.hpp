@@ -1,6 +1,8 @@
 #pragma once
 
-// A thread takes one chunk of a block of neighbouring lines.
+// Scans along an axis whose items are far apart in memory, such as the columns of a row-major
+// matrix. A thread scans many neighbouring columns side by side, row by row, so that it reads whole
+// cache lines and the loop over a row can be vectorised. Long columns are cut into chunks of rows.
 
 #include <upsweep/backend/host/compress.hpp>
 #include <upsweep/backend/host/run.hpp>
@@ -26,8 +28,8 @@ int64_t chunk_rows(HostBackend, Exec const& exec, Job const& job, Columns const&
   return Kokkos::max(accurate_rows, ceil_div(columns.length, 4 * exec.concurrency()));
 }
 
-/// Walks down lines side by side, from line `inner` on. A `Fixed` number keeps its folds in
-/// registers; if that is 0, there are `lines`.
+/// Scans one chunk of neighbouring lines, from line `inner` on. If `Fixed` is not 0, it is the
+/// number of `lines`, and their folds stay in registers.
 template <int Fixed, class Job>
 [[gnu::noinline]] void scan_side_by_side(ColumnPass<Job> const pass, int64_t chunk, int64_t inner,
                                          int64_t outer, int64_t lines = Fixed) {
@@ -47,10 +49,15 @@ template <int Fixed, class Job>
   using Op = decltype(job.op);
   constexpr bool apart = RealSum<Op, T>;
   bool const carried = pass.carry_into(chunk, line).present;
-  Buffer<T, apart ? capacity : 0> bases, reaches, levels;
+  Buffer<T, apart ? capacity : 0> bases, gaps, levels;
   auto const whole = [&]([[maybe_unused]] int64_t x, T const& sum) -> T {
     if constexpr (apart) {
-      return Ceiling<T, Op>(reaches.data()[x], levels.data()[x])(job.op(bases.data()[x], sum));
+      // This lowers what a `Ceiling` lowers, and all above that by the same rounding error. It
+      // needs no branch, which would be a coin toss for items of mixed signs.
+      T const result = job.op(bases.data()[x], sum);
+      T const capped = is_less(levels.data()[x], result) ? levels.data()[x] : result;
+      T const lowered = add_in_order(result, T(-gaps.data()[x]));
+      return is_less(capped, lowered) ? lowered : capped;
     } else {
       return sum;
     }
@@ -62,8 +69,10 @@ template <int Fixed, class Job>
     if constexpr (apart) {
       auto const ceiling = pass.ceiling_of(chunk, line + x);
       bases.data()[x] = or_neutral(carry);
-      reaches.data()[x] = ceiling.reach;
-      levels.data()[x] = ceiling.level;
+      T const gap = add_in_order(ceiling.reach, T(-ceiling.level));
+      bool const lowers = is_finite(gap) && is_less(T(0.F), gap);
+      gaps.data()[x] = lowers ? gap : T(0.F);
+      levels.data()[x] = lowers ? ceiling.level : infinity<T>();
     }
     sums[x] = apart || !carried ? T(in(x, row)) : job.op(carry.value, in(x, row));
     if (pass.writes()) out(x, row, job.inclusive ? whole(x, sums[x]) : carry.value);

@@ -1,6 +1,8 @@
 #pragma once
 
-// Gathering marked items without a branch for each: on real data, a branch is often mispredicted.
+// Stream compaction on one thread. It gathers the flagged items without a branch for each, since on
+// real data such a branch is often mispredicted. With AVX2 or NEON, the flags of a vector of items
+// select a permutation that moves the flagged ones to its front.
 
 #include <array>
 #include <bit>
@@ -18,44 +20,69 @@ class Buffer {
   alignas(alignof(T) > 64 ? alignof(T) : 64) unsigned char bytes_[(N + 1) * sizeof(T) + 32];
 };
 
-/// Sets `marks[j]` to 1 if `is_marked(j)`, and else to 0. By value, since a store of a byte could
-/// change anything else, which would keep the loop from being vectorised.
-template <class IsMarked>
-void mark(unsigned char* __restrict marks, int begin, int end, IsMarked const is_marked) {
-  for (int j = begin; j < end; ++j) marks[j] = is_marked(j) ? 1 : 0;
+/// Sets `flags[j]` to 1 if `predicate(j)`, and else to 0. The predicate is a copy: the compiler
+/// must assume that a store of a byte changes anything behind a reference, and would not vectorise.
+template <class Predicate>
+void set_flags(unsigned char* __restrict flags, int begin, int end, Predicate const predicate) {
+  for (int j = begin; j < end; ++j) flags[j] = predicate(j) ? 1 : 0;
 }
 
-#ifdef __AVX2__
-/// For each mask of 8 lanes, the lanes that it has.
-alignas(32) inline constexpr auto lanes_in_mask = [] {
-  std::array<std::array<int, 8>, 256> table{};
-  for (int mask = 0; mask < 256; ++mask) {
-    for (int lane = 0, found = 0; lane < 8; ++lane) {
-      if ((mask >> lane & 1) != 0) table[mask][found++] = lane;
+// A vector is permuted by a row of `permutations`, which has one for each mask of its 32-bit words.
+#if defined(__AVX2__)
+/// The size of the vectors that `compress` permutes, or 0 if it takes items one by one.
+inline constexpr int permuted_bytes = 32;
+using PermutationIndex = std::uint32_t;  // AVX2 picks words
+
+template <class V>
+V permute(V v, V order) {
+  asm("vpermd %2, %1, %0" : "=x"(v) : "x"(order), "x"(v));
+  return v;
+}
+#elif defined(__ARM_NEON) && defined(__AARCH64EL__)
+inline constexpr int permuted_bytes = 16;
+using PermutationIndex = std::uint8_t;  // NEON picks bytes
+
+// Not the intrinsic, because nvcc cannot read every compiler's <arm_neon.h>.
+template <class V>
+V permute(V v, V order) {
+  asm("tbl %0.16b, {%2.16b}, %1.16b" : "=w"(v) : "w"(order), "w"(v));
+  return v;
+}
+#else
+inline constexpr int permuted_bytes = 0;
+using PermutationIndex = std::uint8_t;
+#endif
+
+/// For each mask, the indices that move the words that it names to the front, in order.
+alignas(32) inline constexpr auto permutations = [] {
+  constexpr int words = permuted_bytes / 4;
+  constexpr int per_word = 4 / sizeof(PermutationIndex);
+  std::array<std::array<PermutationIndex, words * per_word>, 1 << words> table{};
+  for (int mask = 0; mask < 1 << words; ++mask) {
+    for (int k = 0, found = 0; k < words * per_word; ++k) {
+      if ((mask >> k / per_word & 1) != 0) table[mask][found++] = PermutationIndex(k);
     }
   }
   return table;
 }();
-#endif
 
-/// Copies to `to` those of `count` items, from `first` on, whose mark is `Wanted`. Returns how
-/// many.
+/// Copies to `to` those of `count` items, from `first` on, whose flag is `Wanted`, and returns
+/// how many. It may write a vector past them, so `to` must lie in a `Buffer`.
 template <bool Wanted, class In, class T>
-int compress(In const in, int64_t first, unsigned char const* marks, int count, T* __restrict to) {
+int compress(In const in, int64_t first, unsigned char const* flags, int count, T* __restrict to) {
   int found = 0;
   int j = 0;
-#ifdef __AVX2__
-  if constexpr (sizeof(T) == 4 || sizeof(T) == 8) {
+  if constexpr (permuted_bytes > 0 && (sizeof(T) == 4 || sizeof(T) == 8)) {
     using Lane = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
-    using V = typename VectorOf<Lane, 32>::type;
-    constexpr int width = 32 / sizeof(T);
-    // Gathers a bit for each 4 bytes of the items into the top byte.
-    using Word = std::conditional_t<sizeof(T) == 4, std::uint64_t, std::uint32_t>;
-    constexpr Word gather = sizeof(T) == 4 ? Word(0x0102040810204080U) : Word(0x030c30c0U);
+    using V = typename VectorOf<Lane, permuted_bytes>::type;
+    constexpr int width = permuted_bytes / sizeof(T);
+    constexpr unsigned all_words = (1U << permuted_bytes / 4) - 1;
+    // Multiplying the flags by this puts a bit for each word of their items into the top byte.
+    constexpr std::uint64_t gather = sizeof(T) == 4 ? 0x0102040810204080U : 0x030c30c000000000U;
     for (; j + width <= count; j += width) {
-      Word word = 0;
-      std::memcpy(&word, marks + j, width);
-      unsigned const mask = unsigned(word * gather >> (8 * width - 8)) ^ (Wanted ? 0U : 255U);
+      std::uint64_t some = 0;
+      std::memcpy(&some, flags + j, width);
+      unsigned const mask = unsigned(some * gather >> 56) ^ (Wanted ? 0U : all_words);
       V v;
       if constexpr (std::is_same_v<In, Contiguous<T const>>) {
         std::memcpy(&v, static_cast<void const*>(in.data + first + j), sizeof(V));
@@ -66,16 +93,15 @@ int compress(In const in, int64_t first, unsigned char const* marks, int count, 
         (std::make_integer_sequence<int, width>());
       }
       V order;
-      std::memcpy(&order, &lanes_in_mask[mask], sizeof(V));
-      asm("vpermd %2, %1, %0" : "=x"(v) : "x"(order), "x"(v));
+      std::memcpy(&order, &permutations[mask], sizeof(V));
+      v = permute(v, order);
       std::memcpy(static_cast<void*>(to + found), &v, sizeof(V));
-      found += std::popcount(mask) / (8 / width);
+      found += std::popcount(mask) / int(sizeof(T) / 4);
     }
   }
-#endif
   for (; j < count; ++j) {
     to[found] = in(first + j);
-    found += marks[j] ^ (Wanted ? 0 : 1);
+    found += flags[j] ^ (Wanted ? 0 : 1);
   }
   return found;
 }

@@ -1,7 +1,9 @@
 #pragma once
 
-// A loop over each item's results would often be mispredicted. So a thread first notes the owner of
-// each result of a group, and then emits them all in one loop.
+// Calls a function for each result of each item, where items have different counts of results.
+// Threads take even shares of the work, found from the sums of groups of counts. The end of a loop
+// over one item's results would often be mispredicted. So a thread first notes which item owns each
+// result of a group, with vector stores, and then emits them all in one loop.
 
 #include <upsweep/backend/host/threads.hpp>
 #include <upsweep/backend/host/vector.hpp>

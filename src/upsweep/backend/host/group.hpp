@@ -1,7 +1,9 @@
 #pragma once
 
-// A counting sort in which each part of the input has counters of its own, for only the rows
-// between its lowest and highest key. So keys that are nearly in order take few.
+// Grouping by a counting sort. Each thread counts the keys in its part of the input, a scan over
+// rows and parts turns the counts into positions, and each thread places its items in order. A part
+// has counters for only the rows between its lowest and highest key, so keys that are nearly in
+// order need few.
 
 #include <upsweep/backend/host/prefetch.hpp>
 #include <upsweep/backend/host/scan.hpp>
@@ -100,7 +102,8 @@ void walk_part(Job const job, RowWindow<Counter> const window, int64_t begin, in
     }
   }
   if constexpr (!Places) {
-    // Equal neighbours would wait for each other's count, so four distant stretches take turns.
+    // Increments of one counter wait for each other, and neighbours often have the same key. So
+    // the four quarters of the part are counted in turn.
     int64_t const quarter = (end - begin) / 4;
     for (int64_t i = begin; i < begin + quarter; ++i) {
       for (int k = 0; k < 4; ++k) visit(i + k * quarter, false);
@@ -120,7 +123,7 @@ void group_by_counting(Context<Exec>& context, Job const& job) {
       work(windows[part], job.n * part / parts, job.n * (part + 1) / parts);
     });
   };
-  // Whole cache lines keep the parts' counters apart.
+  // Padding keeps the counters of different parts in different cache lines.
   auto const room = [](auto const& window) { return int64_t(window.size | 15) + 17; };
   auto const measure = [&] {
     in_parts([&](auto& window, int64_t begin, int64_t end) {

@@ -1,5 +1,8 @@
 #pragma once
 
+// An element-wise transform. Threads take ranges of consecutive items, and run a loop that the
+// compiler can vectorise.
+
 #include <upsweep/backend/host/threads.hpp>
 #include <upsweep/backend/portable/map.hpp>
 

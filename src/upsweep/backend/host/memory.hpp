@@ -1,8 +1,8 @@
 #pragma once
 
 #include <new>
+#include <upsweep/arch/memory.hpp>
 #include <upsweep/backend/host/threads.hpp>
-#include <upsweep/backend/portable/memory.hpp>
 
 namespace Upsweep::Impl {
 

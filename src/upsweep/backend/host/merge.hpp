@@ -1,5 +1,9 @@
 #pragma once
 
+// A stable merge by merge path (Odeh, Green, Mwassi, Shmueli and Birk, "Merge path: parallel
+// merging made simple", 2012). A binary search finds how many items of each input come before a
+// position of the output, so each thread can merge a range of the output alone.
+
 #include <upsweep/backend/host/threads.hpp>
 #include <upsweep/backend/jobs/merge.hpp>
 #include <upsweep/core/scratch.hpp>
@@ -8,7 +12,8 @@ namespace Upsweep::Impl {
 
 constexpr int64_t merge_grain(HostBackend) { return HostTuning::tile_items<int>; }
 
-/// Each step of a merge waits for the one before, so several parts take turns.
+/// Each step of a merge depends on the comparison before it. Interleaving the steps of several
+/// parts of the range hides that latency.
 template <class Job, int... Part>
 void merge_in_parts(Job const job, int64_t begin, int64_t end,
                     std::integer_sequence<int, Part...>) {

@@ -1,38 +1,37 @@
 #pragma once
 
+// Everything here is always inlined, because g++ deletes calls to a function that only prefetches.
+
 #include <upsweep/backend/host/tuning.hpp>
-#include <upsweep/core/sequences.hpp>
+#include <upsweep/core/arrays.hpp>
 
 namespace Upsweep::Impl {
 
-/// Asks for `count` items of a source, from `first` on, which may lie past its end. Only arrays,
-/// and sources that name the arrays they read, can be prefetched; of a strided one, only one item.
-// Always inlined, because g++ deletes calls to a function that does nothing but prefetch.
-template <class Source>
-[[gnu::always_inline]] inline void prefetch([[maybe_unused]] Source const& in,
-                                            [[maybe_unused]] int64_t first,
-                                            [[maybe_unused]] int64_t count) {
-  if constexpr (requires { in.data; }) {
-    if constexpr (requires { in.stride; }) {
-      first *= in.stride;
-      count = 1;
-    }
-    constexpr std::size_t size = sizeof(*in.data);
-    auto const begin = reinterpret_cast<std::uintptr_t>(in.data) + first * size;
-    for (std::size_t byte = 0; byte < count * size; byte += HostTuning::cache_line) {
+/// Of a strided array, it asks for only the first item.
+struct PrefetchLines {
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Contiguous<T> const& items, int64_t first,
+                                              int64_t count) const {
+    // The items may lie past the end of the array, where no pointer may point.
+    [[maybe_unused]] auto const begin =
+        reinterpret_cast<std::uintptr_t>(items.data) + first * sizeof(T);
+    for (std::size_t byte = 0; byte < count * sizeof(T); byte += HostTuning::cache_line) {
       // NOLINTNEXTLINE(performance-no-int-to-ptr)
-      __builtin_prefetch(reinterpret_cast<void const*>(begin + byte), 0, 2);
+      KOKKOS_IF_ON_HOST((__builtin_prefetch(reinterpret_cast<void const*>(begin + byte), 0, 2);))
     }
-  } else if constexpr (requires { in.source; }) {
-    prefetch(in.source, first, count);
-  } else if constexpr (requires { in.last; }) {
-    prefetch(in.sequence, in.last + 1 - first - count, count);
-  } else if constexpr (requires { in.capacity; }) {
-    prefetch(in.sequence, first, count);
-  } else if constexpr (requires { in.second; }) {
-    prefetch(in.first, first, count);
-    prefetch(in.second, first, count);
   }
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Strided<T> const& items, int64_t first,
+                                              int64_t) const {
+    (*this)(Contiguous<T>{items.data}, first * items.stride, 1);
+  }
+};
+
+/// Asks for `count` items of a source or a sink, from `first` on, which may lie past its end.
+template <class Sequence>
+[[gnu::always_inline]] inline void prefetch(Sequence const& items, int64_t first, int64_t count) {
+  ArraysOf<Sequence>::visit(items, first, count, PrefetchLines{});
 }
 
 /// For one of many places that are each written in order: asks for the next cache line.

@@ -1,6 +1,8 @@
 #pragma once
 
-// Folding and scanning a run of consecutive items on one thread.
+// Folding and scanning consecutive items on one thread. Where the operator and the type allow, a
+// vector's lanes are scanned in log2(width) steps of shifting and combining (Hillis and Steele's
+// scan, or Sklansky's for floating-point sums). Anything else goes item by item.
 
 #include <upsweep/backend/host/binned.hpp>
 #include <upsweep/backend/host/prefetch.hpp>
@@ -14,14 +16,14 @@ namespace Upsweep::Impl {
 template <class T, class Op>
 inline constexpr int64_t block_items = Vectorises<Op, T> ? 1024 / sizeof(T) : 64;
 
-/// With `Watches`, it clears `*rises` if an item is negative.
-template <bool Watches, class In, class Op>
+/// With `ChecksSigns`, it clears `*non_negative` if an item is negative.
+template <bool ChecksSigns, class In, class Op>
 auto fold_block(In const& in, int64_t first, int64_t count, Op const& op,
-                [[maybe_unused]] bool* rises) {
+                [[maybe_unused]] bool* non_negative) {
   using T = ValueOf<In>;
   auto const item = [&](int64_t i) {
     T const x = in(i);
-    if constexpr (Watches) *rises &= !(x < T(0.F));
+    if constexpr (ChecksSigns) *non_negative &= !(x < T(0.F));
     return x;
   };
   // Compilers vectorise an exact fold of computed items better than lane by lane.
@@ -40,46 +42,52 @@ auto fold_block(In const& in, int64_t first, int64_t count, Op const& op,
           items[k] = S::load(in, i + k * S::width);
           chain[k] = S::apply(chain[k], items[k]);
         }
-        if constexpr (Watches) {
+        if constexpr (ChecksSigns) {
           constexpr auto lower = Simd<T, Min>::apply;
           lowest = lower(lowest, lower(lower(items[0], items[1]), lower(items[2], items[3])));
         }
       }
-      if constexpr (Watches) *rises &= !(Simd<T, Min>::fold(lowest) < 0);
+      if constexpr (ChecksSigns) *non_negative &= !(Simd<T, Min>::fold(lowest) < 0);
       T sum = S::fold(S::apply(S::apply(chain[0], chain[1]), S::apply(chain[2], chain[3])));
       for (; i < first + count; ++i) sum = op(sum, item(i));
       return sum;
     }
   }
   prefetch(in, first + HostTuning::stream_ahead, count);
-  return serial_fold(first, count, item, op);
+  T sum = item(first);
+  for (int64_t i = first + 1; i < first + count; ++i) sum = op(sum, item(i));
+  return sum;
 }
 
-/// The fold of `count > 0` items. With `Watches`, `*rises` tells whether none is negative.
-template <bool Watches = false, class In, class Op>
-auto fold_run(In const& in, int64_t first, int64_t count, Op const& op, bool* rises = nullptr) {
+/// The fold of `count > 0` items. With `ChecksSigns`, `*non_negative` tells whether none is
+/// negative.
+template <bool ChecksSigns = false, class In, class Op>
+auto fold_run(In const& in, int64_t first, int64_t count, Op const& op,
+              bool* non_negative = nullptr) {
   using T = ValueOf<In>;
   constexpr int64_t block = (Vectorises<Op, T> ? 4 : 1) * block_items<T, Op>;
   Maybe<T> sum;
   bool none_negative = true;
   for (int64_t i = first; i < first + count; i += block) {
-    append(op, sum,
-           fold_block<Watches>(in, i, Kokkos::min(+block, first + count - i), op, &none_negative));
+    append(
+        op, sum,
+        fold_block<ChecksSigns>(in, i, Kokkos::min(+block, first + count - i), op, &none_negative));
   }
-  if (Watches) *rises = none_negative;
+  if (ChecksSigns) *non_negative = none_negative;
   return sum.value;
 }
 
-/// The fold of a job's items. If a `Cap` may be needed for them, it also sets `rises`.
+/// The fold of a job's items. If a `Cap` may be needed for them, it also sets `non_negative`.
 template <class Job>
-auto fold_tile(Job const& job, int64_t first, int64_t count, [[maybe_unused]] bool& rises) {
+auto fold_tile(Job const& job, int64_t first, int64_t count, [[maybe_unused]] bool& non_negative) {
   if constexpr (RealSum<decltype(job.op), ValueOf<Job>> && Job::writes) {
-    return fold_run<true>(job.in, first, count, job.op, &rises);
+    return fold_run<true>(job.in, first, count, job.op, &non_negative);
   } else {
     return fold_run(job.in, first, count, job.op);
   }
 }
 
+/// Integer sums, which a subtraction undoes exactly.
 template <class T, class Op>
 concept Subtracts = ExactSum<Op, T> && Vectorises<Op, T>;
 
@@ -153,8 +161,8 @@ T scan_real_vectors(In const in, Out const out, int64_t first, int64_t count, T 
   return carry[0];
 }
 
-/// `scan_run` for a `RealSum`. Each block starts where the one before it ended, from the remainder
-/// that was rounded away there.
+/// `scan_run` for a floating-point sum. After each block, the block's sum moves from `own` into
+/// `base`, and the rounding error of that addition stays in `own`, so that errors do not build up.
 template <class In, class Out, class Op, class T>
 requires RealSum<Op, T> T scan_run(In const in, Out const out, Op const op, int64_t first,
                                    int64_t count, Maybe<T> carry, bool inclusive, int64_t ahead,
@@ -229,7 +237,8 @@ T scan_run(In const in, Out const out, Op const op, int64_t first, int64_t count
   return serial_scan(first, end - first, in, out, op, Maybe<T>{last, true}, inclusive);
 }
 
-/// Calls `work(out)`, with `out` as `Streamed` if it is large, aligned, and not just read as `in`.
+/// Calls `work(out)`. An output that is large and aligned is passed as `Streamed`, unless it is
+/// also the input, whose lines are in cache already.
 template <class Op, class T, class In, class Out, class Work>
 void with_fastest_stores([[maybe_unused]] In const& in, Out const& out, [[maybe_unused]] int64_t n,
                          Work const& work) {

@@ -1,7 +1,8 @@
 #pragma once
 
-// One pass over memory splits the entries by their highest digit into buckets that fit in cache.
-// Bits in which no two keys differ cost nothing.
+// A stable radix sort. One pass over memory splits the entries by their most significant digit into
+// buckets that fit in cache, and each bucket is then sorted there by one thread. A bucket that is
+// still too large is split again. Leading bits in which no two keys differ are skipped.
 
 #include <upsweep/backend/host/prefetch.hpp>
 #include <upsweep/backend/host/small_sort.hpp>
@@ -125,7 +126,7 @@ class BucketSort {
     int64_t starts[max_bins + 1];
     split(first, n, parts, top - bits, bins, starts);
 
-    // All threads share a bucket that one would be left alone with.
+    // A bucket so large that one thread would finish it long after the others is shared by all.
     auto const is_shared = [&](int64_t size) {
       return parts > 1 && size > std::max<int64_t>(n / (2 * parts), 4 * Small::capacity);
     };

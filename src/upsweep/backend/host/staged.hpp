@@ -1,7 +1,8 @@
 #pragma once
 
-// An item of `Joined` lines costs a division. So a thread copies their tile, line by line, to a
-// buffer, works there, and copies the results back.
+// `Joined` presents the lines of a View as one sequence, and finding an item there costs a
+// division. So a thread copies such a tile to a buffer line by line, works there, and copies the
+// results back.
 
 #include <upsweep/backend/host/compress.hpp>
 #include <upsweep/backend/jobs/segmented.hpp>
@@ -9,7 +10,7 @@
 
 namespace Upsweep::Impl {
 
-/// The items from one on to the end of its line.
+/// The items from a given one to the end of its line.
 template <class Sequence>
 struct Rest {
   Sequence items;

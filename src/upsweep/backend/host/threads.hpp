@@ -1,5 +1,8 @@
 #pragma once
 
+// How host kernels share work among threads. The counters here only hand out indices. What a thread
+// writes is read after the launch has returned, and Kokkos's join orders that on any processor.
+
 #include <atomic>
 #include <upsweep/backend/host/tuning.hpp>
 #include <upsweep/backend/portable/for_each.hpp>
@@ -32,7 +35,7 @@ int workers_for(Exec const& exec, int64_t tiles) {
   return int(Kokkos::min<int64_t>(exec.concurrency(), tiles));
 }
 
-/// No kernel is in flight, so the caller writes the value itself.
+/// Writes a total that the host knows. Earlier kernels have finished, so this needs no launch.
 template <HostThreads Exec, class Target, class T>
 void deliver(Exec const&, Target const& target, T const& value) {
   target(value);

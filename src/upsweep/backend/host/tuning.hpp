@@ -8,9 +8,9 @@ struct HostTuning {
   static constexpr int cache_line = 64;
   /// A tile is read twice, so it must stay in L2 beside the next tile, which is being prefetched.
   static constexpr int tile_bytes = 64 << 10;
-  /// Fewer tiles are done before other threads would wake.
+  /// The caller finishes fewer tiles than this before other threads would have woken.
   static constexpr int min_parallel_tiles = 4;
-  /// Larger outputs will not stay in cache, and so are written around it.
+  /// Larger outputs will not stay in cache, and so get stores that bypass it.
   static constexpr int64_t min_streaming_bytes = 32 << 20;
   /// How many items ahead a thread prefetches in an array that it streams through.
   static constexpr int stream_ahead = 1024;

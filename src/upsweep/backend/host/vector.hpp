@@ -4,6 +4,7 @@
 // cannot express: stores that bypass the cache.
 
 #include <cstring>
+#include <upsweep/arch/config.hpp>
 #include <upsweep/backend/host/tuning.hpp>
 #include <upsweep/core/sequences.hpp>
 #include <upsweep/core/steady_sum.hpp>
@@ -28,12 +29,14 @@ struct Streamed : Contiguous<T> {
 #elif defined(__SSE2__)
     asm volatile("movntps %1, %0" : "=m"(*to) : "x"(v));
 #else
+    // An ordinary store, which needs no fence. Arm's cores detect runs of whole lines themselves.
     std::memcpy(to, &v, sizeof(V));
 #endif
   }
 };
 
-/// Streamed stores are weakly ordered: a thread calls this before others may read them.
+/// On x86 a release does not order streaming stores, so a thread calls this before others may read
+/// what it has streamed.
 inline void finish_streaming() {
 #ifdef __SSE2__
   asm volatile("sfence" ::: "memory");
@@ -66,7 +69,7 @@ struct Simd<T, Op, Bytes, std::integer_sequence<int, L...>> {
       return (a + b) | V(a + b < a);
     }
     if constexpr (std::is_same_v<Op, Prod>) return a * b;
-#if defined(KOKKOS_COMPILER_NVCC) && KOKKOS_COMPILER_NVCC < 1240
+#ifdef UPSWEEP_IMPL_GARBLES_VECTORS
     // That compiler crashes on a comparison of floating-point vectors.
     if constexpr (OneOf<Op, Min, Max>) {
       for (int k = 0; k < width; ++k) {
@@ -87,7 +90,7 @@ struct Simd<T, Op, Bytes, std::integer_sequence<int, L...>> {
 
   static V all(T x) { return V{(void(L), Lane(x))...}; }
 
-  /// Changes no operand.
+  /// The operator's identity in each lane.
   static V neutral() {
     if constexpr (RealSum<Op, T>) {
       return all(Impl::neutral<T>());

@@ -1,5 +1,8 @@
 #pragma once
 
+// Scans along an axis whose items are far apart in memory. Each thread scans a chunk of one line
+// serially. Neighbouring threads take neighbouring lines, so that a GPU's accesses coalesce.
+
 #include <upsweep/backend/jobs/columns.hpp>
 #include <upsweep/backend/portable/for_each.hpp>
 

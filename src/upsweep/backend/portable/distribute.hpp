@@ -1,12 +1,16 @@
 #pragma once
 
+// One pass of a stable radix sort. Each thread counts the digits in a chunk of the input. A scan of
+// the counts, by digit and then by chunk, gives the place where each chunk's items of each digit
+// start. Each thread then moves its chunk's items there, in order.
+
 #include <upsweep/backend/jobs/distribute.hpp>
 #include <upsweep/backend/portable/for_each.hpp>
 #include <upsweep/backend/portable/scan.hpp>
 
 namespace Upsweep::Impl {
 
-/// A thread takes a chunk.
+/// Counts the digits of one chunk or, with `Places`, moves its items.
 template <bool Places, class Job>
 struct WalkChunk {
   Job job;
@@ -36,7 +40,7 @@ void walk_chunks(Backend, Exec const& exec, Job const& job, DigitTable const& ta
                  exec, table.chunks, WalkChunk<Places, Job>{job, table});
 }
 
-/// The scratch of passes over at most `n > 0` items.
+/// Runs such passes over at most `n > 0` items, and owns their table of counts.
 template <class Backend, class Exec>
 class Distributor {
  public:

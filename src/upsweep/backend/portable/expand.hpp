@@ -1,5 +1,9 @@
 #pragma once
 
+// Calls a function for each result of each item, where items have different counts of results. Each
+// thread takes an even share of the work, found by a search in the scanned sums of groups of
+// counts. So an item with many results is spread over many threads.
+
 #include <upsweep/backend/jobs/expand.hpp>
 #include <upsweep/backend/portable/for_each.hpp>
 #include <upsweep/core/scratch.hpp>

@@ -1,7 +1,9 @@
 #pragma once
 
-// Grouping as a radix sort on the bits that rows use. The first pass reads the caller's keys and
-// drops items, and the last writes the content.
+// Grouping by a radix sort, from the least significant digit up, on only the bits that row numbers
+// use. The first pass reads the caller's keys and leaves out the items that are dropped, and the
+// last writes the rows' content. The offsets come from the sorted keys or, after a single pass,
+// from its counts.
 
 #include <bit>
 #include <upsweep/backend/jobs/entries.hpp>
@@ -71,7 +73,7 @@ void group_by_passes(Backend backend, Context<Exec>& context, Job const& job) {
   if (passes.count() == 1) {
     auto const only = pass(0, nullptr, input, Last{nullptr, job.content});
     distributor.count(only);
-    copy(backend, context, job.rows + 1, distributor.starts(), job.offsets);
+    transform(backend, context, job.rows + 1, distributor.starts(), job.offsets);
     if constexpr (Job::fills) distributor.place(only);
     return;
   }

@@ -1,5 +1,8 @@
 #pragma once
 
+// An element-wise transform. Each thread loads a batch of items before it stores any, because a GPU
+// needs several loads in flight from each thread. Neighbouring threads take neighbouring items.
+
 #include <upsweep/backend/portable/for_each.hpp>
 #include <upsweep/core/scratch.hpp>
 #include <upsweep/core/sequences.hpp>
@@ -27,7 +30,7 @@ struct MapJob {
   }
 };
 
-/// A GPU needs several loads in flight from each thread, and neighbours on neighbouring items.
+/// Each `width` threads share `width * batch` consecutive items.
 template <class Job>
 struct MapBatch {
   static constexpr int width = 32;
@@ -62,13 +65,14 @@ void map_kernel(Backend, Context<Exec>& context, Job const& job) {
   for_each_index("Upsweep::portable::map", context.exec(), threads, Batch{job});
 }
 
-/// Queues a copy of `n` items.
+/// Queues `out(i, in(i))` for each `i` below `n`.
 template <class Backend, class Exec, class In, class Out>
-void copy(Backend backend, Context<Exec>& context, int64_t n, In const& in, Out const& out) {
+void transform(Backend backend, Context<Exec>& context, int64_t n, In const& in, Out const& out) {
   if (n > 0) map_kernel(backend, context, MapJob<In, Out>{0, n, in, out});
 }
 
-/// A source that stays as it is: if its View will be `overwritten`, a copy in scratch.
+/// A source that is safe to read while the output is written. If the output is the same View, so
+/// that it will be `overwritten`, this is a copy in scratch.
 template <class Exec, class In>
 class StableSource {
   using T = ValueOf<In>;
@@ -79,7 +83,7 @@ class StableSource {
       : copy_(context, overwritten ? n : 0), source_(in) {
     if constexpr (OneOf<In, Contiguous<T const>, Strided<T const>>) {
       if (!overwritten) return;
-      copy(backend, context, n, in, Contiguous<T>{copy_.data()});
+      transform(backend, context, n, in, Contiguous<T>{copy_.data()});
       source_.data = copy_.data();
       if constexpr (requires { in.stride; }) source_.stride = 1;
     }

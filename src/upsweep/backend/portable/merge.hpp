@@ -1,5 +1,9 @@
 #pragma once
 
+// A stable merge by merge path (Odeh, Green, Mwassi, Shmueli and Birk, "Merge path: parallel
+// merging made simple", 2012). Each thread finds by binary search how many items of each input come
+// before its chunk of the output, and merges that chunk serially.
+
 #include <upsweep/backend/jobs/merge.hpp>
 #include <upsweep/backend/portable/for_each.hpp>
 #include <upsweep/core/scratch.hpp>

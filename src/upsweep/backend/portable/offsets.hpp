@@ -1,7 +1,9 @@
 #pragma once
 
-// Each item writes the offsets of the groups from its predecessor's up to its own. Since many
-// groups in a row may be empty, it skips whole chunks of them, which a second kernel fills.
+// Turns the sorted group numbers of items, their parents, into the offsets of the groups. An item
+// whose parent differs from the one before it writes the offset of its own group, and of the empty
+// groups between the two. There may be very many of those, so it skips whole chunks of them, and a
+// second kernel fills each such chunk after a binary search.
 
 #include <upsweep/backend/portable/map.hpp>
 

@@ -1,7 +1,10 @@
 #pragma once
 
-// Reduce each tile, scan the tiles' sums, then scan each tile from its prefix. Tiles and their
-// chunks have fixed sizes, so the team size that Kokkos picks cannot change a result.
+// A scan by reduce-then-scan: one kernel reduces each tile, the tiles' sums are scanned in the same
+// way, and a last kernel scans each tile from its prefix. It reads the input twice, but no team
+// waits for another, which Kokkos could not promise to be safe. Tiles and their chunks have fixed
+// sizes, so the team size cannot change a result.
+//
 // `parallel_scan` would not do: it swaps operands on CUDA, and its chunks follow the thread count.
 
 #include <upsweep/backend/jobs/scan.hpp>
@@ -9,6 +12,14 @@
 #include <upsweep/core/total.hpp>
 
 namespace Upsweep::Impl {
+
+/// What a team's loop is for a thread that works alone.
+struct EachInTurn {
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int n, Body const& body) const {
+    for (int i = 0; i < n; ++i) body(i);
+  }
+};
 
 /// A tile is `fan_out` groups of `fan_out` chunks of `chunk_items` items.
 template <class T>
@@ -46,11 +57,8 @@ struct TilePass {
       if (runs_on_caller<Exec>()) {
         Scratch<T, Exec> const slots(context, Shape::slots);
         if (context.is_dry()) return;
-        auto const each = [](int n, auto const& body) {
-          for (int i = 0; i < n; ++i) body(i);
-        };
         return run_on_caller(label, exec, [&] {
-          for (int tile = 0; tile < tiles; ++tile) work_on(tile, slots.data(), each);
+          for (int tile = 0; tile < tiles; ++tile) work_on(tile, slots.data(), EachInTurn{});
         });
       }
     }
@@ -58,9 +66,10 @@ struct TilePass {
     auto const with_scratch = [](Policy policy) {
       return policy.set_scratch_size(0, Kokkos::PerTeam(Shape::bytes));
     };
+    // A host thread works through a tile alone. What counts is where the kernel runs: on some
+    // machines the host can reach a GPU's memory too.
     int team_size = 1;
-    if constexpr (!Kokkos::SpaceAccessibility<Kokkos::HostSpace,
-                                              typename Exec::memory_space>::accessible) {
+    if constexpr (!RunsOnHost<Exec>) {
       int const largest =
           with_scratch(Policy(exec, tiles, 1)).team_size_max(*this, Kokkos::ParallelForTag());
       team_size = Kokkos::min(largest, Kokkos::max(Shape::chunks, 32));

@@ -1,6 +1,8 @@
 #pragma once
 
-// Sorts made of passes that move every entry between two sets of arrays.
+// Two stable sorts, whose passes move every entry between two sets of arrays. Numbers get a radix
+// sort, from the least significant digit up. Other keys get a bottom-up merge sort: insertion sorts
+// of short runs, and then passes that merge pairs of runs by merge path (Odeh and others, 2012).
 
 #include <upsweep/backend/jobs/entries.hpp>
 #include <upsweep/backend/portable/distribute.hpp>
@@ -24,7 +26,8 @@ struct KeyDigit {
 template <class Backend, class Exec, class Job>
 void copy_back(Backend backend, Context<Exec>& context, Job const& job,
                typename Job::Arrays const& from) {
-  if (from.keys.data != job.entries.keys.data) copy(backend, context, job.n, from, job.entries);
+  if (from.keys.data != job.entries.keys.data)
+    transform(backend, context, job.n, from, job.entries);
 }
 
 template <class Backend, class Exec, class Job>

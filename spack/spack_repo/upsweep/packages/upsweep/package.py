@@ -38,6 +38,7 @@ class Upsweep(CMakePackage, CudaPackage, ROCmPackage):
     for arch in ROCmPackage.amdgpu_targets:
         depends_on(f"kokkos amdgpu_target={arch}", when=f"+rocm amdgpu_target={arch}")
     depends_on("cuda@12.2:", when="+cuda")
+    depends_on("rocprim", when="+rocm")
     # Kokkos's recipe would accept GCC without nvcc_wrapper, and then fail to build.
     depends_on("kokkos+wrapper", when="+cuda %gcc")
     requires("^kokkos+cuda_lambda", when="+cuda ^kokkos@:4")

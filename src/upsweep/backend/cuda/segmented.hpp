@@ -1,4 +1,0 @@
-#pragma once
-
-#include <upsweep/backend/cuda/bounds.hpp>
-#include <upsweep/backend/cuda/runs.hpp>

@@ -1,0 +1,132 @@
+#pragma once
+
+// Segments by offsets. A small kernel first divides items and segments into tiles, so that no block
+// has too many of either, as in Baxter's load-balancing search (moderngpu, 2013). A block then
+// turns its offsets into head flags in shared memory, and runs the segmented scan. A reduction
+// reads each segment's result from the scan at its last item.
+
+#include <upsweep/backend/gpu/heads.hpp>
+#include <upsweep/backend/jobs/tile_boundaries.hpp>
+#include <upsweep/backend/portable/for_each.hpp>
+
+namespace Upsweep::Impl {
+
+template <class T>
+using BoundedTile = Tile<T, items_per_thread<T>(GpuTuning::bytes_per_thread, mask_bits)>;
+
+/// Has the block call `visit(k, read(k))` for each `k` below `count`, with several reads in flight.
+template <class Read, class Visit>
+__device__ void for_each_read(int count, Read const& read, Visit const& visit) {
+  constexpr int batch = GpuTuning::offset_batch;
+  for (int k = thread_index(); k < count; k += batch * GpuTuning::threads) {
+    decltype(read(0)) held[batch];
+#pragma unroll
+    for (int b = 0; b < batch; ++b) held[b] = read(min(k + b * GpuTuning::threads, count - 1));
+#pragma unroll
+    for (int b = 0; b < batch; ++b) {
+      if (k + b * GpuTuning::threads < count) visit(k + b * GpuTuning::threads, held[b]);
+    }
+  }
+}
+
+/// Where a segment lies in its tile.
+struct SegmentRange {
+  int begin, end;
+};
+
+struct Tiling {
+  TileBoundary const* boundaries;
+  int64_t tiles;
+  int64_t prefetch_tiles;
+};
+
+template <class Job, class Offsets>
+__global__ void __launch_bounds__(GpuTuning::threads)
+    scan_bounded(Job const job, Bounds<Offsets> const bounds, Tiling const tiling,
+                 LookBack<Segmented<ValueOf<Job>, int>> const look_back) {
+  using T = ValueOf<Job>;
+  using Values = BoundedTile<T>;
+  UPSWEEP_IMPL_SHARED(values, Values);
+  // A byte for each item: setting bits would take atomics.
+  UPSWEEP_IMPL_SHARED(head_flags, Tile<unsigned char, Values::items>);
+  head_flags.template for_own_items<true>(Values::size, [](int, unsigned char& flag) { flag = 0; });
+  SegmentScan<Job> grid(look_back);
+  TileBoundary const from = tiling.boundaries[grid.tile()];
+  TileBoundary const to = tiling.boundaries[grid.tile() + 1];
+  int const count = int(to.item - from.item);
+  int const segments = int(to.segment - from.segment);
+  // Only the first offset can lie before the tile.
+  auto const offset = [&](int k) {
+    return int(max(bounds(from.segment + k) - from.item, int64_t(-1)));
+  };
+
+  values.start_load(job.in, from.item, count);
+  for_each_read(segments + 1, offset, [&](int, int at) {
+    if (at >= 0 && at < count) head_flags[at] = 1;
+  });
+  if (int64_t const ahead = grid.tile() + tiling.prefetch_tiles;
+      thread_index() == GpuTuning::threads - 1 && ahead < tiling.tiles) {
+    TileBoundary const a = tiling.boundaries[ahead];
+    TileBoundary const b = tiling.boundaries[ahead + 1];
+    prefetch_items(job.in, a.item, int(b.item - a.item));
+    prefetch_items(bounds.offsets, a.segment, int(b.segment - a.segment));
+  }
+  finish_loads();
+  sync_block();
+  unsigned heads = 0;
+  head_flags.template for_own_items<false>(
+      Values::size, [&](int k, unsigned char flag) { heads |= unsigned(flag) << k; });
+
+  // A tile without items posts a head, so that its value is never an operand.
+  bool const wanted = Job::writes || segments > 0;
+  auto const carry =
+      segment_carry(grid, job, fold_last_segment(job, values, count, heads),
+                    heads != 0 || count == 0, max(Values::active_threads(count), 1), wanted);
+  if (!wanted) return;
+  if constexpr (Job::reduces) {
+    scan_own_items(job, values, count, heads, carry,
+                   [](bool, T const&, T const& sum) { return sum; });
+    sync_block();
+    for_each_read(
+        segments,
+        [&](int k) {
+          return SegmentRange{offset(k), offset(k + 1)};
+        },
+        [&](int k, SegmentRange range) {
+          job.sums(from.segment + k,
+                   range.begin == range.end ? job.seed.value : values[range.end - 1]);
+        });
+    if (Job::writes && !job.inclusive) {
+      sync_block();
+      T before = carry.value;
+      values.template for_own_items<true>(count, [&](int k, T& item) {
+        T const sum = item;
+        item = heads >> k & 1 ? job.seed.value : before;
+        before = sum;
+      });
+    }
+  } else {
+    scan_for_output(job, values, count, heads, carry);
+  }
+  if constexpr (Job::writes) values.store(job.out, from.item, count);
+}
+
+template <class Job, class Offsets>
+void segmented_kernel(GpuBackend, Context<GpuSpace>& context, Job const& job,
+                      Bounds<Offsets> const& bounds) {
+  using T = ValueOf<Job>;
+  FindTileBoundaries find(bounds, job.n, BoundedTile<T>::size);
+  Scratch<TileBoundary, GpuSpace> const boundaries(context, find.size());
+  find.boundaries = boundaries.data();
+  int64_t const tiles = find.size() - 1;
+  LookBack<Segmented<T, int>> const look_back(context, tiles);
+  if (context.is_dry()) return;
+  for_each_index("Upsweep::gpu::find tiles", context.exec(), find.size(), find);
+  int64_t const bytes =
+      job.n * ArraysOf<decltype(job.in)>::bytes + bounds.count * ArraysOf<Offsets>::bytes;
+  Tiling const tiling{boundaries.data(), tiles, GpuTuning::prefetch_distance / (bytes / tiles + 1)};
+  launch("Upsweep::gpu::scan segments", context.exec(), scan_bounded<Job, Offsets>, tiles, job,
+         bounds, tiling, look_back);
+}
+
+}  // namespace Upsweep::Impl

@@ -1,0 +1,4 @@
+#pragma once
+
+#include <upsweep/backend/gpu/bounds.hpp>
+#include <upsweep/backend/gpu/runs.hpp>

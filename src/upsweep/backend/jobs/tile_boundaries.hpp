@@ -1,0 +1,53 @@
+#pragma once
+
+// Divides segments given by offsets into tiles. There is a boundary after every so many items and
+// after every so many segments, so no tile has too many of either, and most tiles are whole and
+// aligned.
+
+#include <upsweep/backend/jobs/segmented.hpp>
+
+namespace Upsweep::Impl {
+
+/// A tile has the items from one boundary to the next, and finishes the segments between them. A
+/// tile without items lies between two segments.
+struct TileBoundary {
+  int64_t item;
+  int64_t segment;  // starts at or before the item
+};
+
+/// Call `k` writes one of the boundaries, at its place in the order of all.
+template <class Offsets>
+struct FindTileBoundaries {
+  Bounds<Offsets> bounds;
+  int64_t tile_items;
+  int64_t tile_segments;
+  int64_t item_boundaries;
+  int64_t segment_boundaries;
+  TileBoundary* boundaries = nullptr;
+
+  FindTileBoundaries(Bounds<Offsets> const& segments, int64_t n, int64_t items)
+      : bounds(segments),
+        tile_items(items),
+        tile_segments(2 * items),
+        item_boundaries(Kokkos::max<int64_t>(ceil_div(n, items), 1)),
+        segment_boundaries(ceil_div(segments.count, tile_segments)) {}
+
+  int64_t size() const { return item_boundaries + segment_boundaries; }
+
+  KOKKOS_FUNCTION void operator()(int64_t k) const {
+    if (k < item_boundaries) {
+      int64_t const item = (k + 1) * tile_items;
+      int64_t const segment = bounds.segment_at(item);
+      int64_t const earlier = Kokkos::min(ceil_div(segment + 1, tile_segments), segment_boundaries);
+      boundaries[k + earlier] = {Kokkos::clamp(item, bounds(0), bounds(bounds.count)),
+                                 Kokkos::max<int64_t>(segment, 0)};
+    } else {
+      int64_t const segment = (k - item_boundaries) * tile_segments;
+      int64_t const item = bounds(segment);
+      boundaries[k - item_boundaries + Kokkos::max<int64_t>(item - 1, 0) / tile_items] = {item,
+                                                                                          segment};
+    }
+  }
+};
+
+}  // namespace Upsweep::Impl

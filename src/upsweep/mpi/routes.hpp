@@ -1,0 +1,49 @@
+#pragma once
+
+// How many items a rank sends to each other rank, and receives from it.
+
+#include <algorithm>
+#include <upsweep/mpi/communicator.hpp>
+#include <vector>
+
+namespace Upsweep::Impl {
+
+/// The counts and displacements of a send or receive buffer, as for `MPI_Alltoallv`, but only of
+/// the ranks that have items in it.
+struct MessageLayout {
+  struct Message {
+    int rank;
+    int64_t first, count;
+  };
+
+  /// From a count for every rank.
+  explicit MessageLayout(std::vector<int64_t> const& counts = {}) {
+    for (int rank = 0; rank < int(counts.size()); ++rank) {
+      if (counts[rank] > 0) list.push_back({rank, items, counts[rank]});
+      items += counts[rank];
+    }
+  }
+
+  /// The message to or from `rank`. If there is none, an empty one at the end of the buffer.
+  Message of(int rank) const {
+    auto const found = std::ranges::find(list, rank, &Message::rank);
+    return found != list.end() ? *found : Message{rank, items, 0};
+  }
+
+  std::vector<Message> list;  // by rank
+  int64_t items = 0;
+};
+
+struct Routes {
+  MessageLayout sent, received;
+};
+
+/// Tells each rank how many items this one has for it. Collective.
+inline Routes routes_of(Communicator const& comm, std::vector<int64_t> const& sent) {
+  std::vector<int64_t> received(sent.size());
+  check_mpi(MPI_Alltoall(sent.data(), 1, MPI_INT64_T, received.data(), 1, MPI_INT64_T, comm.get()),
+            "MPI_Alltoall");
+  return {MessageLayout(sent), MessageLayout(received)};
+}
+
+}  // namespace Upsweep::Impl
