@@ -39,6 +39,25 @@ use_debian_kokkos() {
   export Kokkos_ROOT=$root/build/kokkos-$1/usr
 }
 
+# kokkos_overlay FOLDER BACKEND Backend MACRO...: writes the headers that, ahead of those of Debian's
+# Kokkos, make it a build for a GPU. Each macro gets the prefix KOKKOS_.
+kokkos_overlay() {
+  local overlay=$1 backend=$2 headers=$Kokkos_ROOT/include/kokkos
+  mkdir -p "$overlay/desul/atomics"
+  {
+    grep -v KOKKOS_ENABLE_OPENMP "$headers/KokkosCore_config.h"
+    printf '#define KOKKOS_%s\n' ENABLE_SERIAL "ENABLE_$backend" "${@:4}"
+  } >"$overlay/KokkosCore_config.h"
+  {
+    cat "$headers/desul/atomics/Config.hpp"
+    echo "#define DESUL_ATOMICS_ENABLE_$backend"
+  } >"$overlay/desul/atomics/Config.hpp"
+  list() { printf "#include <$2>\n" "${@:3}" >"$overlay/KokkosCore_Config_$1Backend.hpp"; }
+  list Setup setup/Kokkos_Setup_%s.hpp "$3"
+  list Fwd fwd/Kokkos_Fwd_%s.hpp SERIAL "$backend"
+  list Declare decl/Kokkos_Declare_%s.hpp SERIAL "$backend"
+}
+
 # Keeps the Kokkos that Kokkos_ROOT names or that CMake finds. Without one, gets Debian's.
 find_kokkos() {
   [[ ${Kokkos_ROOT:-} ]] && return
