@@ -30,6 +30,17 @@ upsweep_emulated_test(64 64)
 set_target_properties(test_gpu_kernels_64 PROPERTIES EXPORT_COMPILE_COMMANDS
                                                      "${CMAKE_EXPORT_COMPILE_COMMANDS}")
 
+# Ranks start from each other's sums, so they rely on how each kernel rounds.
+add_executable(test_gpu_kernels_mpi EXCLUDE_FROM_ALL ../mpi/main.cpp ../mpi/steady_sums.cpp)
+upsweep_configure(test_gpu_kernels_mpi)
+set_target_properties(test_gpu_kernels_mpi PROPERTIES UNITY_BUILD ON EXPORT_COMPILE_COMMANDS OFF)
+target_compile_definitions(test_gpu_kernels_mpi PRIVATE "UPSWEEP_IMPL_EMULATED_GPU=<arch/emulated.hpp>"
+                                                        UPSWEEP_TEST_LANES=32)
+target_compile_options(test_gpu_kernels_mpi PRIVATE -O1 -Wno-unknown-pragmas)
+target_include_directories(test_gpu_kernels_mpi PRIVATE ..)
+target_link_libraries(test_gpu_kernels_mpi PRIVATE upsweep_fibers GTest::gtest ${CMAKE_DL_LIBS})
+add_dependencies(test_gpu_kernels test_gpu_kernels_mpi)
+
 upsweep_emulated_test(planted 64)
 target_include_directories(test_gpu_kernels_planted BEFORE PRIVATE ${PROJECT_BINARY_DIR}/planted)
 target_compile_options(test_gpu_kernels_planted PRIVATE -O0)

@@ -136,9 +136,8 @@ void Distributed::scan_lines(Ranks<Exec> const& ranks, Axes const& axes, In cons
     if (axes.length() == 0) return int64_t(0);
     run_along<Options...>(
         context, axes, forms, NoForms{}, [&]<class Form>(Form const& source, Discard) {
-          // The host rounds the fold of a row otherwise than its scan, whose end is needed here.
-          using Results = std::conditional_t<is_real && HostThreads<Exec> && !is_columns<Form>,
-                                             Ignore, Discard>;
+          // Kernels round the fold of a row otherwise than its scan, whose end is needed here.
+          using Results = std::conditional_t<is_real && !is_columns<Form>, Ignore, Discard>;
           return segmented_job(job.n, make_job(source, out.flat).in, Results{}, row(totals), job.op,
                                Maybe<T>{}, true);
         });
