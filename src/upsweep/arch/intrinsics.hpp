@@ -102,17 +102,28 @@ struct ScanLanes {
 /// `takes(distance)` holds folds in the partial result of an earlier lane, so the operator sees
 /// only real items. That is the lane `distance` below (Kogge and Stone's scan). For sums that must
 /// be `Nested`, it is the last in the lower half of a group of `2 * distance` (Sklansky's).
-template <bool Nested, int MostLanes = warp_size, class T, class Op, class Takes>
+/// Only a `Strided` scan may have a stride other than 1.
+template <bool Nested, int MostLanes = warp_size, bool Strided = false, class T, class Op,
+          class Takes>
 __device__ __forceinline__ T scan_across_lanes(T value, Op const& op, Takes const& takes,
                                                ScanLanes const shape = {}) {
-#pragma unroll
-  for (int distance = 1; distance < MostLanes; distance *= 2) {
-    if (distance >= shape.width) break;
-    if (distance < shape.stride) continue;
+  auto const step = [&](int distance) {
     T const earlier = Nested ? shuffle_from(value, distance - shape.stride + shape.column,
                                             shape.lanes, 2 * distance)
                              : shuffle_up(value, distance, shape.lanes, shape.width);
     if (takes(distance)) value = op(earlier, value);
+  };
+  if constexpr (Strided) {
+    // Unrolled, each step would hold registers for its lane and its test, and fewer blocks would
+    // run.
+#pragma unroll 1
+    for (int distance = shape.stride; distance < shape.width; distance *= 2) step(distance);
+  } else {
+#pragma unroll
+    for (int distance = 1; distance < MostLanes; distance *= 2) {
+      if (distance >= shape.width) break;
+      step(distance);
+    }
   }
   return value;
 }

@@ -107,7 +107,8 @@ class ShuffleGroup {
     auto const takes = [reach](int distance) {
       return Nested ? (reach & distance) != 0 : distance <= reach;
     };
-    return scan_across_lanes<Nested>(value, op, takes, ScanLanes{stride(), 0, span(), mask()});
+    return scan_across_lanes<Nested, warp_size, repeats>(value, op, takes,
+                                                         ScanLanes{stride(), 0, span(), mask()});
   }
 
   // The value of another member of the warp. It means nothing if there is none.

@@ -69,7 +69,7 @@ __global__ void __launch_bounds__(GpuTuning::threads)
       if (b < own_rows) held[b] = sum = job.op(sum, own[b * width]);
     }
     [[maybe_unused]] T const own_sum = sum;
-    sum = scan_across_lanes<true>(
+    sum = scan_across_lanes<true, warp_size, true>(
         sum, job.op, [&](int distance) { return own_rows > 0 && (lane_index() & distance) != 0; },
         ScanLanes{.stride = width, .column = x});
 
