@@ -10,8 +10,8 @@ add_library(upsweep_shortage OBJECT support/shortage.cpp)
 upsweep_configure(upsweep_shortage)
 target_include_directories(upsweep_shortage PUBLIC .)
 if(Kokkos_ENABLE_CUDA)
-  target_link_options(upsweep_shortage INTERFACE
-                      -Wl,--wrap=cudaMalloc,--wrap=cudaMallocAsync,--wrap=cudaDeviceGetAttribute)
+  target_link_options(upsweep_shortage INTERFACE -Wl,--wrap=cudaMalloc,--wrap=cudaMallocAsync
+                      -Wl,--wrap=cudaMallocFromPoolAsync,--wrap=cudaDeviceGetAttribute)
 endif()
 
 function(upsweep_test_program name)
@@ -48,6 +48,10 @@ upsweep_test_topic(one_to_many container/group_by_key.cpp container/one_to_many.
                    container/build_rows.cpp container/row_faults.cpp container/public_types.cpp)
 upsweep_test_topic(reproducible algorithm/reproducible.cpp)
 upsweep_test_topic(sparse_map container/sparse_map.cpp container/map_buffers.cpp)
+upsweep_test_program(test_steps algorithm/deferred.cpp algorithm/fields.cpp algorithm/take.cpp
+                     algorithm/short_and_long.cpp)
+target_compile_options(test_steps PRIVATE $<$<CONFIG:Release>:-O1>)
+upsweep_add_test(NAME steps THREADS 3 COMMAND test_steps)
 upsweep_test_program(test_faults algorithm/faults.cpp)
 upsweep_add_test(NAME faults THREADS 3 COMMAND test_faults)
 

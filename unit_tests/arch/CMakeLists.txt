@@ -13,10 +13,11 @@ add_custom_target(test_gpu_kernels)
 
 function(upsweep_emulated_test suffix lanes)
   set(name test_gpu_kernels_${suffix})
-  upsweep_test_program(${name} EXCLUDE_FROM_ALL look_back.cpp ${cases})
+  upsweep_test_program(${name} EXCLUDE_FROM_ALL look_back.cpp ../algorithm/short_and_long.cpp
+                       ${cases})
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
                                            EXPORT_COMPILE_COMMANDS OFF)
-  target_compile_definitions(${name} PRIVATE "UPSWEEP_IMPL_EMULATED_GPU=<arch/emulated.hpp>"
+  target_compile_definitions(${name} PRIVATE UPSWEEP_IMPL_EMULATED_GPU="arch/emulated.hpp"
                                              UPSWEEP_TEST_LANES=${lanes})
   target_compile_options(${name} PRIVATE -Og -fsanitize=address -Wno-unknown-pragmas)
   target_link_options(${name} PRIVATE -fsanitize=address)
@@ -34,7 +35,7 @@ set_target_properties(test_gpu_kernels_64 PROPERTIES EXPORT_COMPILE_COMMANDS
 add_executable(test_gpu_kernels_mpi EXCLUDE_FROM_ALL ../mpi/main.cpp ../mpi/steady_sums.cpp)
 upsweep_configure(test_gpu_kernels_mpi)
 set_target_properties(test_gpu_kernels_mpi PROPERTIES UNITY_BUILD ON EXPORT_COMPILE_COMMANDS OFF)
-target_compile_definitions(test_gpu_kernels_mpi PRIVATE "UPSWEEP_IMPL_EMULATED_GPU=<arch/emulated.hpp>"
+target_compile_definitions(test_gpu_kernels_mpi PRIVATE UPSWEEP_IMPL_EMULATED_GPU="arch/emulated.hpp"
                                                         UPSWEEP_TEST_LANES=32)
 target_compile_options(test_gpu_kernels_mpi PRIVATE -O1 -Wno-unknown-pragmas)
 target_include_directories(test_gpu_kernels_mpi PRIVATE ..)

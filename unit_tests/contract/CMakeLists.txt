@@ -4,12 +4,13 @@ set(oracle_files
     cases/segments.cpp
     cases/selections.cpp
     cases/sorts.cpp
+    cases/steps.cpp
     differential.cpp
     guarded.cpp
     trial.cpp)
 set(oracle_files ${oracle_files} PARENT_SCOPE)
 upsweep_test_program(test_contract ${oracle_files} allocation.cpp barriers.cpp concurrency.cpp
-                     host_space.cpp large.cpp launches.cpp tools.cpp waiting.cpp workspace.cpp)
+                     graphs.cpp host_space.cpp large.cpp launches.cpp tools.cpp waiting.cpp workspace.cpp)
 # The files share most of their instantiations, and there are many.
 set_target_properties(test_contract PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(test_contract PRIVATE $<$<CONFIG:Release>:-O1>)

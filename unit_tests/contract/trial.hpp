@@ -94,6 +94,7 @@ Cases segment_cases();
 Cases selection_cases();
 Cases sort_cases();
 Cases container_cases();
+Cases step_cases();
 Cases all_cases();
 
 inline void PrintTo(Case const& c, std::ostream* out) { *out << c.name; }
@@ -104,6 +105,7 @@ class EveryCall : public testing::TestWithParam<Case> {};
 inline constexpr int64_t busy_size = 300007;
 
 using Backward = std::remove_const_t<decltype(Upsweep::backward)>;
+using Deferred = std::remove_const_t<decltype(Upsweep::deferred)>;
 using Descending = std::remove_const_t<decltype(Upsweep::descending)>;
 using Native = std::remove_const_t<decltype(Upsweep::native)>;
 using Portable = std::remove_const_t<decltype(Upsweep::portable)>;

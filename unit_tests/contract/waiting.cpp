@@ -114,6 +114,14 @@ TEST(Waiting, IsAsTheManualSays) {
   WAITS(scatter(ws, in, in, out));
   QUEUES(scatter(ws, in, in, out, unchecked));
 
+  Kokkos::deep_copy(count, n / 2);
+  QUEUES(inclusive_scan(ws, take(in, count), out));
+  QUEUES(sort(ws, take(more, count)));
+  QUEUES(gather(ws, in, in, out, deferred));
+  QUEUES(scatter(ws, in, in, out, deferred));
+  QUEUES(histogram(ws, take(in, count), n, out, deferred));
+  QUEUES(group_by_key(ws, take(in, count), n, rows, deferred));
+
   WAITS(group_by_key(ws, in, n, rows));
   QUEUES(rows.content(ws));
   QUEUES(group_by_key(ws, in, n, rows, unchecked));

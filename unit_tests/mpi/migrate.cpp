@@ -55,6 +55,31 @@ TEST(Migration, SeveralViewsFollowOnePlanInAStableOrder) {
   }
 }
 
+TEST(Migration, FieldsTravelTogether) {
+  auto const ranks = world();
+  auto const destinations = random_items(5001, 0, world_size() - 1);
+  auto expected = numbered(5001);
+  std::erase_if(expected, [&](int i) { return destinations[i] != rank_in(); });
+  for (Share const& share : divisions(5001)) {
+    Scalar<int64_t> const count("count");
+    Kokkos::deep_copy(count, share.size());
+    auto targets = share.of(destinations), ids = share.of(numbered(5001));
+    targets.resize(5001, -1);
+    ids.resize(5001, -1);
+    auto const plan = plan_migration(ranks, take(to_device(targets), count));
+    auto const id = to_device(ids);
+    auto const mass = to_device(std::vector<double>(ids.begin(), ids.end()));
+    auto const other_id = filled(plan.size(), -1);
+    auto const other_mass = filled(plan.size(), -1.0);
+    migrate(ranks, plan, Fields<>().add(id).add(mass), Fields<>().add(other_id).add(other_mass));
+    migrate(ranks, plan, fields(id, mass), fields(id, mass));
+    EXPECT_TRUE(holds(other_id, expected));
+    EXPECT_TRUE(holds(other_mass, {expected.begin(), expected.end()}));
+    EXPECT_TRUE(holds(slice(id, 0, plan.size()), expected));
+    EXPECT_TRUE(holds(slice(mass, 0, plan.size()), to_host(other_mass)));
+  }
+}
+
 TEST(Migration, AGhostGoesToSeveralRanks) {
   auto const ranks = world();
   int const rank = rank_in();

@@ -14,6 +14,8 @@ static std::size_t spoilt(std::size_t bytes) {
 extern "C" {
 cudaError_t __real_cudaMalloc(void** data, std::size_t bytes);
 cudaError_t __real_cudaMallocAsync(void** data, std::size_t bytes, cudaStream_t stream);
+cudaError_t __real_cudaMallocFromPoolAsync(void** data, std::size_t bytes, cudaMemPool_t pool,
+                                           cudaStream_t stream);
 cudaError_t __real_cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device);
 
 cudaError_t __wrap_cudaMalloc(void** data, std::size_t bytes) {
@@ -23,6 +25,12 @@ cudaError_t __wrap_cudaMalloc(void** data, std::size_t bytes) {
 cudaError_t __wrap_cudaMallocAsync(void** data, std::size_t bytes, cudaStream_t stream) {
   if (!Shortage::has_pools) return cudaErrorNotSupported;
   return __real_cudaMallocAsync(data, spoilt(bytes), stream);
+}
+
+cudaError_t __wrap_cudaMallocFromPoolAsync(void** data, std::size_t bytes, cudaMemPool_t pool,
+                                           cudaStream_t stream) {
+  if (!Shortage::has_pools) return cudaErrorNotSupported;
+  return __real_cudaMallocFromPoolAsync(data, spoilt(bytes), pool, stream);
 }
 
 cudaError_t __wrap_cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {

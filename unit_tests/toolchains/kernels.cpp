@@ -37,6 +37,7 @@ void scans(Workspace const& ws, Ints const& ints, Doubles const& reals,
   Upsweep::inclusive_scan(ws, costly, reals, Upsweep::reproducible);
   Upsweep::segmented_reduce(ws, costly, reals, Upsweep::by_keys(ints));
   Upsweep::inclusive_scan(ws, reals, reals, Upsweep::by_offsets(ints));
+  Upsweep::segmented_reduce(ws, reals, reals, Upsweep::by_offsets(ints));
   Upsweep::inclusive_scan(ws, table, table, Upsweep::along(0));
 }
 
@@ -60,6 +61,7 @@ void sorts(Workspace const& ws, Ints const& a, Ints const& b, Ints const& out,
   Upsweep::sort(ws, a, Upsweep::compare(KOKKOS_LAMBDA(int x, int y) { return x < y; }));
   Upsweep::merge(ws, a, b, out);
   Upsweep::group_by_key(ws, Upsweep::generate(a.size(), row_of), 1000);
+  Upsweep::histogram(ws, Upsweep::generate(a.size(), row_of), 1000, out, Upsweep::deferred);
 }
 
 /// A GPU compiler also has to parse the host's vector code.

@@ -99,7 +99,8 @@ void scan_along(char const* name, Where const& where, In const& in, Out const& o
   if constexpr (passes<NeedsLines<Exec, In>, NeedsOutputOfRank<Exec, Out, In, 0>,
                        NeedsTotalOfLines<Exec, In, OptionOf<TotalKind, Options...>>,
                        Accepts<Along, OperatorKind, InitKind, TotalKind, Backward, Unchecked,
-                               Reproducible, UsePortable, Label>::Given<Options...>>) {
+                               Deferred, Reproducible, UsePortable, Label>::Given<Options...>,
+                       NeedsDeferrable<Where, Options...>>) {
     using T = Accumulator<ValueOf<In>, ValueOf<Out>, Options...>;
     constexpr bool reverse = has<Backward, Options...>;
     constexpr bool has_total = has<TotalKind, Options...>;
@@ -146,7 +147,8 @@ void reduce_along(Where const& where, In const& in, Out const& out, Options cons
   using Exec = ExecOf<Where>;
   if constexpr (passes<NeedsLines<Exec, In>, NeedsOutputOfRank<Exec, Out, In, 1>,
                        Accepts<Along, OperatorKind, InitKind, Backward, Reproducible, Unchecked,
-                               UsePortable, Label>::Given<Options...>>) {
+                               Deferred, UsePortable, Label>::Given<Options...>,
+                       NeedsDeferrable<Where, Options...>>) {
     using T = Accumulator<ValueOf<In>, ValueOf<Out>, Options...>;
 
     Call const call("segmented_reduce", options...);

@@ -33,8 +33,9 @@ struct Backfill {
     if constexpr (passes<NeedsOneDevice<Where>, NeedsOutput<Exec, Leavers>,
                          NeedsOutput<Exec, Fillers>, NeedsSigned<Fillers>,
                          NeedsPredicateOfIndex<Predicate>,
-                         Accepts<TotalKind, WhatFits, Unchecked, UseNative, UsePortable,
-                                 Label>::Given<Options...>>) {
+                         Accepts<TotalKind, WhatFits, Unchecked, Deferred, UseNative, UsePortable,
+                                 Label>::Given<Options...>,
+                         NeedsDeferrable<Where, Options...>>) {
       Call const call("backfill", options...);
       call.require_count(n);
       auto const first_output = argument("leavers", leavers, n);

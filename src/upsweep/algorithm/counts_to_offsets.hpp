@@ -13,11 +13,11 @@ namespace Impl {
 template <class Out>
 struct LastOffset {
   Out out;
-  int64_t n;
+  Length n;
 
   template <class T>
   KOKKOS_FUNCTION void operator()(T const& sum) const {
-    out(n, sum);
+    out(n(), sum);
   }
 };
 
@@ -25,7 +25,7 @@ struct LastOffset {
 template <class Counts>
 struct CountsCheck {
   Counts counts;
-  int64_t n;
+  Length n;
   int64_t first;
   int64_t limit;
   FaultNote note = {};
@@ -41,10 +41,10 @@ struct CountsCheck {
   KOKKOS_FUNCTION void operator()(T sum) const {
     if (note.record == nullptr || !is_bad(sum)) return;
     int64_t left = limit - first;
-    for (int64_t i = 0; i < n; ++i) {
+    for (int64_t i = 0; i < n(); ++i) {
       auto const count = counts(i);
       if (is_negative(count)) return note(Fault::negative, i, int64_t(count));
-      if (is_below(left, count)) return note(Fault::sum_too_large, i, limit);
+      if (is_below(left, count)) return note(Fault::sum_too_large, i, 0, limit);
       left -= int64_t(count);
     }
   }
@@ -53,7 +53,7 @@ struct CountsCheck {
   template <class Exec, class T>
   void require(Context<Exec>& context, T sum) const {
     if (!is_bad(sum)) return;
-    if (auto const bad = locate_bad_item(context, n, counts, IsNegative{counts})) {
+    if (auto const bad = locate_bad_item(context, n.most, counts, IsNegative{counts})) {
       fail(current_call(), bad->in("counts"), ", which is negative");
     }
     require_sum(sum);
@@ -86,6 +86,28 @@ struct CheckedLastOffset {
   }
 };
 
+/// After a `deferred` scan of bad counts, zeros are the only offsets that are safe to use. A few
+/// threads write them, since good counts should not pay for it.
+template <class Last, class T, class Total>
+struct ClearBadOffsets {
+  Last end;
+  T const* sum;
+  Store<Total> total;
+
+  KOKKOS_FUNCTION int64_t threads() const {
+    return Kokkos::min<int64_t>(end.last.n.most + 1, 1024);
+  }
+
+  KOKKOS_FUNCTION void operator()(int64_t thread) const {
+    if (!end.check.is_bad(*sum)) return;
+    if (thread == 0) total(0);
+    // A sink has had its one call for each offset.
+    if constexpr (!is_sink<decltype(end.last.out)>) {
+      for (int64_t i = thread; i <= end.last.n(); i += threads()) end.last.out(i, 0);
+    }
+  }
+};
+
 /// Runs a checked scan of counts on one device.
 template <class Exec, class Job, class... Options>
 void scan_counts(Context<Exec>& context, Job job, bool in_place, Options const&... options) {
@@ -94,7 +116,9 @@ void scan_counts(Context<Exec>& context, Job job, bool in_place, Options const&.
   auto const scan = [&](FaultNote const& note, Store<T> to_host) {
     job.total.check.note = note;
     job.total.to_host = to_host;
-    auto const run = [&](auto total) { run_job<Options...>(context, also_totalled(job, total)); };
+    auto const run = [&](auto total) {
+      run_taken_job(context, also_totalled(job, total), options...);
+    };
     if constexpr (total_on_host) {
       run(Store<T>{});
     } else {
@@ -106,23 +130,33 @@ void scan_counts(Context<Exec>& context, Job job, bool in_place, Options const&.
     auto check = job.total.check;
     check.note = note;
     auto const sum_only = scan_job(job.n, job.in, Discard{}, job.op, job.seed, true, check);
-    run_job<Options...>(context, also_totalled(sum_only, to_host));
+    run_taken_job(context, also_totalled(sum_only, to_host), options...);
   };
   auto const first_pass = [&](FaultNote const& note, Store<T> to_host) {
     in_place ? add_up(note, to_host) : scan(note, to_host);
   };
 
-  [[maybe_unused]] T sum = 0;
-  if (total_on_host || !context.keeps_faults()) {
-    sum = await_value<T>(context, [&](Store<T> to_host) { first_pass({}, to_host); });
-    job.total.check.require(context, sum);
+  if constexpr (has<Deferred, Options...>) {
+    using Total = std::conditional_t<has<TotalKind, Options...>, TotalOf<Options...>, T>;
+    Scratch<T, Exec> const sum(context, 1);
+    first_pass(context.deferred_note("counts"), {sum.data()});
+    if (in_place) scan({}, {});
+    ClearBadOffsets<decltype(job.total), T, Total> clear{job.total, sum.data(), {}};
+    if constexpr (has<TotalKind, Options...>) clear.total = {total_address<Exec>(options...)};
+    for_each_index("Upsweep::clear bad offsets", context.exec(), clear.threads(), clear);
   } else {
-    context.with_fault_note("counts", [&](FaultNote const& note) { first_pass(note, {}); });
-  }
-  if (in_place) scan({}, {});
-  if constexpr (total_on_host) {
-    if (in_place) context.wait("Upsweep::wait, as for any total on the host");
-    Store<TotalOf<Options...>>{total_address<Exec>(options...)}(sum);
+    [[maybe_unused]] T sum = 0;
+    if (total_on_host || !context.keeps_faults()) {
+      sum = await_value<T>(context, [&](Store<T> to_host) { first_pass({}, to_host); });
+      job.total.check.require(context, sum);
+    } else {
+      context.with_fault_note("counts", [&](FaultNote const& note) { first_pass(note, {}); });
+    }
+    if (in_place) scan({}, {});
+    if constexpr (total_on_host) {
+      if (in_place) context.wait("Upsweep::wait, as for any total on the host");
+      Store<TotalOf<Options...>>{total_address<Exec>(options...)}(sum);
+    }
   }
 }
 
@@ -130,13 +164,21 @@ struct CountsToOffsets {
   template <FromHost Where, class Counts, class Offsets, class... Options>
   auto operator()(Where const& where, Counts const& counts, Offsets const& offsets,
                   Options const&... options) const {
-    if constexpr (passes<NeedsInput<ExecOf<Where>, Counts>, NeedsOutput<ExecOf<Where>, Offsets>,
-                         Accepts<OperatorKind, InitKind, TotalKind, Nonblocking, Reproducible,
-                                 Unchecked, UseNative, UsePortable, Label>::Given<Options...>>) {
+    if constexpr (is_taken<Counts>) {
+      CallCounts<!TotalOnHost<ExecOf<Where>, Options...>, Where, Options...> const taken(
+          "counts_to_offsets", where, counts, std::max<int64_t>(size_of(offsets) - 1, 0));
+      return (*this)(where, taken.items(counts), offsets, options..., taken.option());
+    } else if constexpr (passes<NeedsInput<ExecOf<Where>, Counts>,
+                                NeedsOutput<ExecOf<Where>, Offsets>,
+                                Accepts<CountKind, OperatorKind, InitKind, TotalKind, Nonblocking,
+                                        Reproducible, Unchecked, Deferred, UseNative, UsePortable,
+                                        Label>::Given<Options...>,
+                                NeedsDeferrable<Where, Options...>>) {
       using Count = ValueOf<Counts>;
       using Offset = ValueOf<Offsets>;
       Call const call("counts_to_offsets", options...);
       int64_t const n = size_of(counts);
+      Length const length = length_with(n, options...);
       auto const check = [&] {
         auto const input = argument("counts", counts);
         call.require_size(input, 0);
@@ -160,7 +202,7 @@ struct CountsToOffsets {
           }
         };
         CheckedLastOffset<decltype(sink_of(offsets)), decltype(source_of(counts)), T> const last{
-            {sink_of(offsets), n}, {source_of(counts), n, int64_t(first), limit}};
+            {sink_of(offsets), length}, {source_of(counts), length, int64_t(first), limit}};
         auto const job = scan_job(n, operands_of<T>(source_of(counts)), sink_of(offsets),
                                   AddCounts{}, Maybe<T>{T(first), true}, false, last);
         if constexpr (is_ranks<Where> || has<Nonblocking, Options...>) {
@@ -176,7 +218,7 @@ struct CountsToOffsets {
         auto out = results_to<T>(sink_of(offsets));
         auto const job = scan_job(n, operands_of<T, Options...>(source_of(counts)), out,
                                   operator_of<T>(options...), seed_of<T, Offset, true>(options...),
-                                  false, LastOffset<decltype(out)>{out, n});
+                                  false, LastOffset<decltype(out)>{out, length});
         return scan_array(where, call, signature, std::tie(counts, offsets), check, job,
                           options...);
       }

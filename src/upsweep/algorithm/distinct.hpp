@@ -5,6 +5,7 @@
 
 #include <unordered_map>
 #include <upsweep/algorithm/faults.hpp>
+#include <upsweep/algorithm/first_places.hpp>
 #include <upsweep/backend/map.hpp>
 #include <vector>
 
@@ -30,11 +31,7 @@ struct MarkIndex {
       KOKKOS_IF_ON_DEVICE((*mark = 1;))
       return;
     }
-    for (Word slot = index * 0x9e3779b97f4a7c15U >> (64 - hash_bits);; ++slot) {
-      slot &= (Word(1) << hash_bits) - 1;
-      Word const held = Kokkos::atomic_compare_exchange(table + slot, Word(0), index + 1);
-      if (held == 0 || held == index + 1) return;
-    }
+    claim_slot<1>(table, hash_bits, index);
   }
 };
 
@@ -49,6 +46,24 @@ struct CountMarks {
   }
 };
 
+/// For a call that cannot wait for that count: indices of which a repeat is noted, and skipped.
+template <class Indices>
+struct WithoutRepeats {
+  using value_type = int64_t;
+  static constexpr bool skips = true;
+  FirstPlace<Indices> first;
+  FaultNote note;
+
+  KOKKOS_FUNCTION int64_t operator()(int64_t i) const {
+    int64_t const place = first(i);
+    if (place < 0) return -1;
+    auto const index = int64_t(first.indices(i));
+    if (place == i) return index;
+    note(Fault::repeats, i, index, first.range - 1);
+    return -1;
+  }
+};
+
 /// Throws at the first index that repeats an earlier one. The marks do not tell which that is.
 template <class... Options, class Exec, class In>
 void fail_at_repeat(Call const& call, Context<Exec>& context, Argument<In> const& x) {
@@ -56,8 +71,7 @@ void fail_at_repeat(Call const& call, Context<Exec>& context, Argument<In> const
   Scratch<int64_t, Exec> const staged(context, x.used);
   transform(pick_backend<Exec, 0, Options...>(), context, x.used, source_of(x.value),
             Contiguous<int64_t>{staged.data()});
-  Memory<Exec>::copy_to_host(context.exec(), indices.data(), staged.data(),
-                             x.used * sizeof(int64_t));
+  context.copy_to_host(indices.data(), staged.data(), x.used * sizeof(int64_t));
   context.wait("Upsweep::wait for indices that repeat");
   std::unordered_map<int64_t, int64_t> places;
   for (int64_t i = 0; i < x.used; ++i) {
@@ -75,7 +89,7 @@ void require_distinct(Call const& call, Context<Exec>& context, Argument<In> con
   if (x.used == 0) return;
   using Mark = MarkIndex<decltype(source_of(x.value))>;
   using Word = typename Mark::Word;
-  int const hash_bits = range / 32 > x.used ? int(std::bit_width(Word(x.used + x.used / 2))) : 0;
+  int const hash_bits = hash_bits_for(x.used, range, 1);
   int64_t const words = hash_bits > 0 ? int64_t(1) << hash_bits : range / 8 + 1;
   context.throw_kept_fault();
   Scratch<Word, Exec> const table(context, words);

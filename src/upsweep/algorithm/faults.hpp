@@ -25,8 +25,6 @@ constexpr Constraint keys_below(int64_t rows) {
       .highest = rows - 1, .may_be_negative = has<DropNegative, Options...>, .could_drop = true};
 }
 
-inline constexpr char const* how_to_drop = ": pass drop_negative to leave such items out";
-
 /// What a check learns of the items. They go from best to worst, and a check reports the worst.
 enum class Finding { sorted, unsorted, negatives, fault, unknown };
 
@@ -89,6 +87,7 @@ Finding require_valid([[maybe_unused]] Call const& call, [[maybe_unused]] Contex
   if constexpr (has<Unchecked, Options...>) {
     return Finding::unknown;
   } else {
+    static_assert(!has<Deferred, Options...>);
     if (x.used == 0) return Finding::sorted;
     auto const source = source_of(x.value);
     using Source = std::remove_const_t<decltype(source)>;

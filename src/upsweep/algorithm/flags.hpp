@@ -4,6 +4,7 @@
 
 #include <upsweep/algorithm/distributed.hpp>
 #include <upsweep/algorithm/heads.hpp>
+#include <upsweep/algorithm/taken.hpp>
 #include <upsweep/backend/map.hpp>
 #include <upsweep/core/accumulator.hpp>
 #include <upsweep/team/flags.hpp>
@@ -39,8 +40,10 @@ struct Flag {
   template <FromHost Where, class In, class Flags, class... Options>
   void operator()(Where const& where, In const& in, Flags const& flags,
                   Options const&... options) const {
-    if constexpr (passes<NeedsInput<ExecOf<Where>, In>, NeedsOutput<ExecOf<Where>, Flags>,
-                         Accepts<EqualKind, UsePortable, Label>::Given<Options...>>) {
+    if constexpr (any_takes<In>) {
+      call_on_counts(Heads ? "flag_heads" : "flag_tails", *this, where, in, flags, options...);
+    } else if constexpr (passes<NeedsInput<ExecOf<Where>, In>, NeedsOutput<ExecOf<Where>, Flags>,
+                                Accepts<EqualKind, UsePortable, Label>::Given<Options...>>) {
       Call const call(Heads ? "flag_heads" : "flag_tails", options...);
       int64_t const n = size_of(in);
       check_arguments(where, call, signature_of<ValueOf<In>>(call), n, [&] {
@@ -90,9 +93,12 @@ struct AdjacentDifference {
   void operator()(Where const& where, In const& in, Out const& out,
                   Options const&... options) const {
     using Exec = ExecOf<Where>;
-    if constexpr (passes<NeedsInput<Exec, In>, NeedsOutput<Exec, Out>,
-                         Accepts<OperatorKind, InitKind, Backward, Unchecked, UsePortable,
-                                 Label>::Given<Options...>>) {
+    if constexpr (any_takes<In>) {
+      call_on_counts("adjacent_difference", *this, where, in, out, options...);
+    } else if constexpr (passes<NeedsInput<Exec, In>, NeedsOutput<Exec, Out>,
+                                Accepts<OperatorKind, InitKind, Backward, Unchecked, Deferred,
+                                        UsePortable, Label>::Given<Options...>,
+                                NeedsDeferrable<Where, Options...>>) {
       using T = Accumulator<ValueOf<In>, ValueOf<Out>, Options...>;
       constexpr bool looks_back = !has<Backward, Options...>;
 

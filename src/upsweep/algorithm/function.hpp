@@ -19,7 +19,7 @@ struct NeedsOneDevice : std::bool_constant<OneDevice<Where>> {
 
 /// The same check, for the members of containers.
 template <class Where>
-concept LocalOnly = FromHost<Where> &&(sizeof(NeedsOneDevice<Where>) > 0);
+concept LocalOnly = FromHost<Where> && std::is_empty_v<NeedsOneDevice<Where>>;
 
 template <class In>
 concept IntegerInput = Input<In> && Integral<ValueOf<In>> && sizeof(ValueOf<In>) <= 8;

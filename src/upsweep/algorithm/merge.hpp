@@ -38,7 +38,10 @@ template <class Exec, class A, class B, class Out>
 using NeedsMergeable = std::conjunction<NeedsItems<Exec, A>, NeedsItems<Exec, B>,
                                         NeedsOutput<Exec, Out>, NeedsOneType<A, B>>;
 
-using MergeOptions = Accepts<Descending, Bits, CompareKind, Unchecked, UsePortable, Label>;
+template <class Where, class... Options>
+using NeedsMergeOptions = std::conjunction<Accepts<Descending, Bits, CompareKind, Unchecked,
+                                                   Deferred, UsePortable, Label>::Given<Options...>,
+                                           NeedsDeferrable<Where, Options...>>;
 
 /// How many items two inputs have.
 template <class A, class B>
@@ -56,7 +59,7 @@ void merge_keys(Call const& call, Where const& where, Argument<A> const& a, Argu
   WriteMerged<decltype(sink_of(out)), Values, ValuesOut> const write{sink_of(out), values,
                                                                      values_out};
   auto&& context = context_of(where);
-  if constexpr (!has<Unchecked, Options...>) require_sorted<Options...>(call, context, order, a, b);
+  require_sorted<Options...>(call, context, order, a, b);
   run_merge<Options...>(
       context, merge_job(a.used, source_of(a.value), b.used, source_of(b.value), order, write));
 }
@@ -65,8 +68,10 @@ struct Merge {
   template <FromHost Where, class A, class B, class Out, class... Options>
   void operator()(Where const& where, A const& a, B const& b, Out const& out,
                   Options const&... options) const {
-    if constexpr (passes<NeedsOneDevice<Where>, NeedsMergeable<ExecOf<Where>, A, B, Out>,
-                         MergeOptions::Given<Options...>>) {
+    if constexpr (any_takes<A, B>) {
+      call_on_counts("merge", *this, where, a, b, out, options...);
+    } else if constexpr (passes<NeedsOneDevice<Where>, NeedsMergeable<ExecOf<Where>, A, B, Out>,
+                                NeedsMergeOptions<Where, Options...>>) {
       Call const call("merge", options...);
       auto const first = argument("a", a);
       auto const second = argument("b", b);
@@ -85,10 +90,13 @@ struct MergeByKey {
   void operator()(Where const& where, KeysA const& keys_a, ValuesA const& values_a,
                   KeysB const& keys_b, ValuesB const& values_b, KeysOut const& keys_out,
                   ValuesOut const& values_out, Options const&... options) const {
-    if constexpr (passes<NeedsOneDevice<Where>,
-                         NeedsMergeable<ExecOf<Where>, KeysA, KeysB, KeysOut>,
-                         NeedsMergeable<ExecOf<Where>, ValuesA, ValuesB, ValuesOut>,
-                         MergeOptions::Given<Options...>>) {
+    if constexpr (any_takes<KeysA, ValuesA, KeysB, ValuesB>) {
+      call_on_counts("merge_by_key", *this, where, keys_a, values_a, keys_b, values_b, keys_out,
+                     values_out, options...);
+    } else if constexpr (passes<NeedsOneDevice<Where>,
+                                NeedsMergeable<ExecOf<Where>, KeysA, KeysB, KeysOut>,
+                                NeedsMergeable<ExecOf<Where>, ValuesA, ValuesB, ValuesOut>,
+                                NeedsMergeOptions<Where, Options...>>) {
       Call const call("merge_by_key", options...);
       auto const a = argument("keys_a", keys_a);
       auto const b = argument("keys_b", keys_b);

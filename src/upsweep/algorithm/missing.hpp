@@ -42,12 +42,16 @@ struct CompactIndex {
                   Carry const& carry_out, ParentsOut const& parents_out,
                   Positions const& position_out, Options const&... options) const {
     using Exec = ExecOf<Where>;
-    if constexpr (passes<NeedsOneDevice<Where>, NeedsIntegers<Role::indices, Exec, Index>,
-                         NeedsIntegers<Role::parents, Exec, Parents>, NeedsOutput<Exec, Carry>,
-                         NeedsOutput<Exec, ParentsOut>, NeedsOutput<Exec, Positions>,
-                         NeedsSigned<Positions>,
-                         Accepts<TotalKind, WhatFits, Unchecked, UseNative, UsePortable,
-                                 Label>::Given<Options...>>) {
+    if constexpr (any_takes<Index, Parents>) {
+      return call_on_counts("compact_index", *this, where, index, parents, carry_out, parents_out,
+                            position_out, options...);
+    } else if constexpr (passes<NeedsOneDevice<Where>, NeedsIntegers<Role::indices, Exec, Index>,
+                                NeedsIntegers<Role::parents, Exec, Parents>,
+                                NeedsOutput<Exec, Carry>, NeedsOutput<Exec, ParentsOut>,
+                                NeedsOutput<Exec, Positions>, NeedsSigned<Positions>,
+                                Accepts<TotalKind, WhatFits, Unchecked, Deferred, UseNative,
+                                        UsePortable, Label>::Given<Options...>,
+                                NeedsDeferrable<Where, Options...>>) {
       Call const call("compact_index", options...);
       int64_t const n = size_of(index);
       std::tuple const inputs(argument("index", index), argument("parents", parents));
@@ -97,10 +101,14 @@ struct CountMissingBefore {
   template <FromHost Where, class Index, class Out, class... Options>
   auto operator()(Where const& where, Index const& index, Out const& out,
                   Options const&... options) const {
-    if constexpr (passes<NeedsOneDevice<Where>, NeedsIntegers<Role::indices, ExecOf<Where>, Index>,
-                         NeedsOutput<ExecOf<Where>, Out>,
-                         Accepts<TotalKind, WhatFits, Unchecked, UseNative, UsePortable,
-                                 Label>::Given<Options...>>) {
+    if constexpr (any_takes<Index>) {
+      return call_on_counts("count_missing_before", *this, where, index, out, options...);
+    } else if constexpr (passes<NeedsOneDevice<Where>,
+                                NeedsIntegers<Role::indices, ExecOf<Where>, Index>,
+                                NeedsOutput<ExecOf<Where>, Out>,
+                                Accepts<TotalKind, WhatFits, Unchecked, Deferred, UseNative,
+                                        UsePortable, Label>::Given<Options...>,
+                                NeedsDeferrable<Where, Options...>>) {
       Call const call("count_missing_before", options...);
       auto const input = argument("index", index);
       auto const output = argument("output", out, input.used);

@@ -30,10 +30,13 @@ struct ParentsToOffsets {
   template <FromHost Where, class Parents, class Offsets, class... Options>
   void operator()(Where const& where, Parents const& parents, int64_t groups,
                   Offsets const& offsets, Options const&... options) const {
-    if constexpr (passes<NeedsOneDevice<Where>,
-                         NeedsIntegers<Role::parents, ExecOf<Where>, Parents>,
-                         NeedsOutput<ExecOf<Where>, Offsets>,
-                         Accepts<Unchecked, UsePortable, Label>::Given<Options...>>) {
+    if constexpr (any_takes<Parents>) {
+      call_on_counts("parents_to_offsets", *this, where, parents, groups, offsets, options...);
+    } else if constexpr (passes<NeedsOneDevice<Where>,
+                                NeedsIntegers<Role::parents, ExecOf<Where>, Parents>,
+                                NeedsOutput<ExecOf<Where>, Offsets>,
+                                Accepts<Unchecked, Deferred, UsePortable, Label>::Given<Options...>,
+                                NeedsDeferrable<Where, Options...>>) {
       Call const call("parents_to_offsets", options...);
       require_groups(call, groups);
       auto const input = argument("parents", parents);
@@ -43,10 +46,12 @@ struct ParentsToOffsets {
       call.require_range(output, input.used);
       call.require_apart(output, input);
       auto&& context = context_of(where);
-      require_valid<Options...>(call, context, input,
-                                Constraint{.highest = groups - 1, .sorted = true});
-      offsets_kernel(pick_backend<ExecOf<Where>, 0, Options...>(), context, input.used,
-                     source_of(parents), groups, sink_of(offsets));
+      with_valid<Options...>(call, context, input,
+                             Constraint{.highest = groups - 1, .sorted = true},
+                             [&](auto const& valid) {
+                               offsets_kernel(pick_backend<ExecOf<Where>, 0, Options...>(), context,
+                                              input.used, valid, groups, sink_of(offsets));
+                             });
     }
   }
 };
@@ -83,11 +88,14 @@ struct OffsetsToParents {
   template <FromHost Where, class Offsets, class Parents, class... Options>
   auto operator()(Where const& where, Offsets const& offsets, Parents const& parents,
                   Options const&... options) const {
-    if constexpr (passes<NeedsOneDevice<Where>,
-                         NeedsIntegers<Role::offsets, ExecOf<Where>, Offsets>,
-                         NeedsOutput<ExecOf<Where>, Parents>,
-                         Accepts<TotalKind, WhatFits, Unchecked, UsePortable,
-                                 Label>::Given<Options...>>) {
+    if constexpr (any_takes<Offsets>) {
+      return call_on_counts("offsets_to_parents", *this, where, offsets, parents, options...);
+    } else if constexpr (passes<NeedsOneDevice<Where>,
+                                NeedsIntegers<Role::offsets, ExecOf<Where>, Offsets>,
+                                NeedsOutput<ExecOf<Where>, Parents>,
+                                Accepts<TotalKind, WhatFits, Unchecked, Deferred, UsePortable,
+                                        Label>::Given<Options...>,
+                                NeedsDeferrable<Where, Options...>>) {
       Call const call("offsets_to_parents", options...);
       auto const input = argument("offsets", offsets);
       auto const output = argument("parents", parents);
@@ -95,14 +103,15 @@ struct OffsetsToParents {
       call.require_range(output, input.used - 2);
       call.require_all_apart(std::tuple(input), output, total_argument(options...));
       auto&& context = context_of(where);
-      require_valid<Options...>(call, context, input,
-                                Constraint{.highest = INT64_MAX, .sorted = true});
-      auto const work = [&](auto total) {
-        write_parents<Options...>(context, input.used - 1, source_of(offsets),
-                                  capped_sink_of(parents), total);
+      Room const room = Room::of<Options...>(highest_count<ValueOf<Offsets>>(), output);
+      auto const write = [&](auto const& valid) {
+        auto const work = [&](auto total) {
+          write_parents<Options...>(context, input.used - 1, valid, capped_sink_of(parents), total);
+        };
+        return with_count(context, room, work, options...);
       };
-      return with_count(context, Room::of<Options...>(highest_count<ValueOf<Offsets>>(), output),
-                        work, options...);
+      return with_valid<Options...>(call, context, input,
+                                    Constraint{.highest = INT64_MAX, .sorted = true}, write);
     } else {
       return Misused{};
     }
@@ -112,7 +121,7 @@ struct OffsetsToParents {
 }  // namespace Impl
 
 /// `parents_to_offsets(where, parents, groups, offsets, options...)`: the `groups + 1` offsets of
-/// parents that do not decrease. Waits to check them, unless `unchecked`.
+/// parents that do not decrease. Waits to check them, unless `deferred` or `unchecked`.
 UPSWEEP_IMPL_FUNCTION<Impl::ParentsToOffsets> parents_to_offsets{};
 
 /// `offsets_to_parents(where, offsets, parents, options...)`: `parents[i] = s` for each item `i` of

@@ -5,27 +5,18 @@
 namespace Upsweep {
 namespace Impl {
 
-/// A sink that starts `*skipped` items in.
-template <class Out>
-struct After {
-  Out out;
-  int64_t const* skipped;
-
-  template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i, T const& item) const {
-    out(*skipped + i, item);
-  }
-};
-
 struct Partition {
   template <FromHost Where, class In, class Out, class Predicate, class... Options>
   auto operator()(Where const& where, In const& in, Out const& out, Predicate const& predicate,
                   Options const&... options) const {
     using Exec = ExecOf<Where>;
-    if constexpr (passes<NeedsOneDevice<Where>, NeedsItems<Exec, In>, NeedsOutput<Exec, Out>,
-                         NeedsPredicateOfItem<Predicate, In>,
-                         Accepts<TotalKind, Unchecked, UseNative, UsePortable,
-                                 Label>::Given<Options...>>) {
+    if constexpr (any_takes<In>) {
+      return call_on_counts("partition", *this, where, in, out, predicate, options...);
+    } else if constexpr (passes<NeedsOneDevice<Where>, NeedsItems<Exec, In>, NeedsOutput<Exec, Out>,
+                                NeedsPredicateOfItem<Predicate, In>,
+                                Accepts<TotalKind, Unchecked, Deferred, UseNative, UsePortable,
+                                        Label>::Given<Options...>,
+                                NeedsDeferrable<Where, Options...>>) {
       Call const call("partition", options...);
       int64_t const n = size_of(in);
       auto const input = argument("input", in);

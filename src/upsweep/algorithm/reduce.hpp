@@ -10,9 +10,16 @@ namespace Impl {
 struct Reduce {
   template <FromHost Where, class In, class... Options>
   auto operator()(Where const& where, In const& in, Options const&... options) const {
-    if constexpr (passes<NeedsInput<ExecOf<Where>, In>,
-                         Accepts<OperatorKind, InitKind, TotalKind, Backward, Reproducible,
-                                 Unchecked, UseNative, UsePortable, Label>::Given<Options...>>) {
+    if constexpr (is_taken<In>) {
+      CallCounts<true, Where, Options...> const counts("reduce", where, in);
+      return (*this)(where, counts.items(in), options..., counts.option());
+    } else if constexpr (passes<NeedsInput<ExecOf<Where>, In>,
+                                Accepts<CountKind, OperatorKind, InitKind, TotalKind, Backward,
+                                        Reproducible, Unchecked, Deferred, UseNative, UsePortable,
+                                        Label>::Given<Options...>,
+                                NeedsDeferrable<Where, Options...>>) {
+      static_assert(!has<Deferred, Options...> || has<TotalKind, Options...>,
+                    "Upsweep: a deferred call returns nothing: pass total(view)");
       using T = ReduceAccumulator<ValueOf<In>, Options...>;
       Call const call("reduce", options...);
       int64_t const n = size_of(in);

@@ -13,9 +13,12 @@ struct Unique {
   template <FromHost Where, class In, class Out, class... Options>
   auto operator()(Where const& where, In const& in, Out const& out,
                   Options const&... options) const {
-    if constexpr (passes<NeedsItems<ExecOf<Where>, In>, NeedsOutput<ExecOf<Where>, Out>,
-                         Accepts<EqualKind, TotalKind, RankOffsetKind, WhatFits, Unchecked,
-                                 UseNative, UsePortable, Label>::Given<Options...>>) {
+    if constexpr (any_takes<In>) {
+      return call_on_counts("unique", *this, where, in, out, options...);
+    } else if constexpr (passes<NeedsItems<ExecOf<Where>, In>, NeedsOutput<ExecOf<Where>, Out>,
+                                Accepts<EqualKind, TotalKind, RankOffsetKind, WhatFits, Unchecked,
+                                        Deferred, UseNative, UsePortable, Label>::Given<Options...>,
+                                NeedsDeferrable<Where, Options...>>) {
       Call const call("unique", options...);
       auto const keep = differs_of(options...);
       return select_into(where, call, selection_of_items(call, in, out, keep, options...),
@@ -51,10 +54,13 @@ struct RunLengthEncode {
   template <FromHost Where, class In, class Items, class Lengths, class... Options>
   auto operator()(Where const& where, In const& in, Items const& items, Lengths const& lengths,
                   Options const&... options) const {
-    if constexpr (passes<NeedsItems<ExecOf<Where>, In>, NeedsOutput<ExecOf<Where>, Items>,
-                         NeedsOutput<ExecOf<Where>, Lengths>,
-                         Accepts<EqualKind, TotalKind, RankOffsetKind, WhatFits, Unchecked,
-                                 UsePortable, Label>::Given<Options...>>) {
+    if constexpr (any_takes<In>) {
+      return call_on_counts("run_length_encode", *this, where, in, items, lengths, options...);
+    } else if constexpr (passes<NeedsItems<ExecOf<Where>, In>, NeedsOutput<ExecOf<Where>, Items>,
+                                NeedsOutput<ExecOf<Where>, Lengths>,
+                                Accepts<EqualKind, TotalKind, RankOffsetKind, WhatFits, Unchecked,
+                                        Deferred, UsePortable, Label>::Given<Options...>,
+                                NeedsDeferrable<Where, Options...>>) {
       auto const input = argument("input", in);
       return reduce_runs("run_length_encode", where, input, input,
                          argument("items", items, input.used),
@@ -71,11 +77,16 @@ struct ReduceByKey {
   auto operator()(Where const& where, Keys const& keys, Values const& values,
                   KeysOut const& keys_out, ValuesOut const& values_out,
                   Options const&... options) const {
-    if constexpr (passes<NeedsItems<ExecOf<Where>, Keys>, NeedsInput<ExecOf<Where>, Values>,
-                         NeedsOutput<ExecOf<Where>, KeysOut>, NeedsOutput<ExecOf<Where>, ValuesOut>,
-                         Accepts<EqualKind, OperatorKind, InitKind, TotalKind, RankOffsetKind,
-                                 Backward, Reproducible, WhatFits, Unchecked, UsePortable,
-                                 Label>::Given<Options...>>) {
+    if constexpr (any_takes<Keys, Values>) {
+      return call_on_counts("reduce_by_key", *this, where, keys, values, keys_out, values_out,
+                            options...);
+    } else if constexpr (passes<NeedsItems<ExecOf<Where>, Keys>, NeedsInput<ExecOf<Where>, Values>,
+                                NeedsOutput<ExecOf<Where>, KeysOut>,
+                                NeedsOutput<ExecOf<Where>, ValuesOut>,
+                                Accepts<EqualKind, OperatorKind, InitKind, TotalKind,
+                                        RankOffsetKind, Backward, Reproducible, WhatFits, Unchecked,
+                                        Deferred, UsePortable, Label>::Given<Options...>,
+                                NeedsDeferrable<Where, Options...>>) {
       int64_t const n = size_of(keys);
       return reduce_runs("reduce_by_key", where, argument("keys", keys), argument("values", values),
                          argument("keys_out", keys_out, n), argument("values_out", values_out, n),

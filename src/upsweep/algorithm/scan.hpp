@@ -16,14 +16,20 @@ struct Scan {
   template <FromHost Where, class In, class Out, class... Options>
   auto operator()(Where const& where, In const& in, Out const& out,
                   Options const&... options) const {
-    if constexpr (has<Along, Options...>) {
+    if constexpr (is_taken<In> && !has<SegmentsKind, Options...>) {
+      CallCounts<true, Where, Options...> const counts(name, where, in, size_of(out));
+      return (*this)(where, counts.items(in), out, options..., counts.option());
+    } else if constexpr (any_takes<In, Options...>) {
+      return call_on_counts(name, *this, where, in, out, options...);
+    } else if constexpr (has<Along, Options...>) {
       scan_along<Inclusive>(name, where, in, out, options...);
     } else if constexpr (has<SegmentsKind, Options...>) {
       scan_segments<Inclusive>(name, where, in, out, options...);
     } else if constexpr (passes<NeedsInput<ExecOf<Where>, In>, NeedsOutput<ExecOf<Where>, Out>,
-                                Accepts<OperatorKind, InitKind, TotalKind, Backward, Nonblocking,
-                                        Reproducible, Unchecked, UseNative, UsePortable,
-                                        Label>::Given<Options...>>) {
+                                Accepts<CountKind, OperatorKind, InitKind, TotalKind, Backward,
+                                        Nonblocking, Reproducible, Unchecked, Deferred, UseNative,
+                                        UsePortable, Label>::Given<Options...>,
+                                NeedsDeferrable<Where, Options...>>) {
       using T = Accumulator<ValueOf<In>, ValueOf<Out>, Options...>;
       constexpr bool reverse = has<Backward, Options...>;
       constexpr bool needs_identity = !Inclusive || has<TotalKind, Options...>;

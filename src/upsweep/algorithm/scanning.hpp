@@ -3,7 +3,9 @@
 // What the calls that are made of a scan or a reduction share.
 
 #include <upsweep/algorithm/distributed.hpp>
+#include <upsweep/algorithm/taken.hpp>
 #include <upsweep/backend/scan.hpp>
+#include <upsweep/backend/segmented.hpp>
 #include <upsweep/core/accumulator.hpp>
 
 namespace Upsweep::Impl {
@@ -13,6 +15,44 @@ template <class... Options, class Exec, class Job>
 void run_job(Context<Exec>& context, Job const& job) {
   if (job.n == 0) return deliver(context.exec(), job.total, job.seed.value);
   scan_kernel(pick_for_scan<Exec, Job, Options...>(), context, job);
+}
+
+/// The two offsets of the items that a call has taken. A `Reversed` input has them at its end.
+template <bool AtEnd>
+struct TakenOffsets {
+  using value_type = int64_t;
+  Length length;
+
+  KOKKOS_FORCEINLINE_FUNCTION int64_t operator()(int64_t k) const {
+    return (AtEnd ? length.most - length() : 0) + k * length();
+  }
+};
+
+template <class Total>
+struct TotalOfSegment {
+  using value_type = void;
+  Total total;
+
+  template <class T>
+  KOKKOS_FUNCTION void operator()(int64_t, T const& fold) const {
+    total(fold);
+  }
+};
+
+/// The same as `run_job`. If the call's count is on the device, the job's items are one segment.
+template <class Exec, class Job, class... Options>
+void run_taken_job(Context<Exec>& context, Job const& job,
+                   [[maybe_unused]] Options const&... options) {
+  if constexpr (has<CountOnDevice, Options...>) {
+    if (job.n == 0) return deliver(context.exec(), job.total, job.seed.value);
+    segmented_kernel(
+        pick_backend<Exec, sizeof(ValueOf<Job>), Options...>(), context,
+        segmented_job(job.n, job.in, job.out, TotalOfSegment<decltype(job.total)>{job.total},
+                      job.op, job.seed, job.inclusive),
+        Bounds<TakenOffsets<has<Backward, Options...>>>{1, {length_with(job.n, options...)}});
+  } else {
+    run_job<Options...>(context, job);
+  }
 }
 
 template <class A, class B>
@@ -59,7 +99,11 @@ auto scan_array(Where const& where, [[maybe_unused]] Call const& call,
     check();
     auto&& context = context_of(where);
     FoldTarget<Job, ExecOf<Where>, Options...> fold(context, options...);
-    run_job<Options...>(context, also_totalled(job, fold.store()));
+    if constexpr (has<CountOnDevice, Options...>) {
+      run_taken_job(context, also_totalled(job, fold.store()), options...);
+    } else {
+      run_job<Options...>(context, also_totalled(job, fold.store()));
+    }
     return fold.finish();
   }
 }

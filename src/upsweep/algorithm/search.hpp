@@ -50,11 +50,19 @@ struct Search {
   void operator()(Where const& where, Keys const& keys, Queries const& queries, Out const& out,
                   Options const&... options) const {
     using Exec = ExecOf<Where>;
-    if constexpr (passes<NeedsOneDevice<Where>, NeedsInput<Exec, Keys>, NeedsInput<Exec, Queries>,
-                         NeedsOutput<Exec, Out>,
-                         Accepts<Descending, Bits, CompareKind, Unchecked, UsePortable,
-                                 Label>::Given<Options...>>) {
-      Call const call(Upper ? "upper_bound" : "lower_bound", options...);
+    [[maybe_unused]] char const* const name = Upper ? "upper_bound" : "lower_bound";
+    if constexpr (is_taken<Queries> && !is_taken<Keys>) {
+      CallCounts<!waits_to_check<Options...>, Where, Options...> const counts(name, where, queries,
+                                                                              size_of(out));
+      (*this)(where, keys, counts.items(queries), out, options..., counts.option());
+    } else if constexpr (is_taken<Keys>) {
+      call_on_counts(name, *this, where, keys, queries, out, options...);
+    } else if constexpr (passes<NeedsOneDevice<Where>, NeedsInput<Exec, Keys>,
+                                NeedsInput<Exec, Queries>, NeedsOutput<Exec, Out>,
+                                Accepts<CountKind, Descending, Bits, CompareKind, Unchecked,
+                                        Deferred, UsePortable, Label>::Given<Options...>,
+                                NeedsDeferrable<Where, Options...>>) {
+      Call const call(name, options...);
       auto const sorted = argument("keys", keys);
       auto const input = argument("queries", queries);
       auto const output = argument("output", out, input.used);
@@ -73,7 +81,8 @@ struct Search {
         require_sorted<Options...>(call, context, order_of<ValueOf<Keys>>(call, options...),
                                    sorted);
       }
-      transform(pick_backend<Exec, 0, Options...>(), context, input.used, searches, sink_of(out));
+      transform(pick_backend<Exec, 0, Options...>(), context, input.used,
+                head_of(searches, options...), head_of(sink_of(out), options...));
     }
   }
 };

@@ -18,7 +18,21 @@ struct SegmentedReduce {
     static_assert(!has<Along, Options...> || !has<ReducerKind, Options...>,
                   "Upsweep: Count, CountNonzero, ArgMin and ArgMax do not work with along(axis): "
                   "describe the lines with by_offsets");
-    if constexpr (has<Along, Options...>) {
+    if constexpr (any_takes<In, Options...> && SegmentedByParents<Options...>) {
+      auto const& by = Impl::get<SegmentsKind>(options...);
+      CallCounts<!waits_to_check<Options...>, Where, Options...> const counts(
+          "segmented_reduce", where, by.parents, INT64_MAX, in);
+      auto const plain = [&]<class Option>(Option const& option) {
+        if constexpr (SegmentedByParents<Option>) {
+          return by_parents(counts.items(option.parents), option.groups);
+        } else {
+          return option;
+        }
+      };
+      (*this)(where, counts.items(in), out, plain(options)..., counts.option());
+    } else if constexpr (any_takes<In, Options...>) {
+      return call_on_counts("segmented_reduce", *this, where, in, out, options...);
+    } else if constexpr (has<Along, Options...>) {
       if constexpr (!has<ReducerKind, Options...>) reduce_along(where, in, out, options...);
     } else if constexpr (has<SegmentsKind, Options...>) {
       return of_segments(where, in, out, options...);
@@ -32,9 +46,10 @@ struct SegmentedReduce {
     if constexpr (passes<NeedsInput<ExecOf<Where>, In>, NeedsOutput<ExecOf<Where>, Out>,
                          NeedsSigned<Out, locates<Options...>>,
                          NeedsSegmentsInput<Where, Options...>,
-                         Accepts<SegmentsKind, EqualKind, OperatorKind, ReducerKind, InitKind,
-                                 TotalKind, RankOffsetKind, Backward, WhatFits, Unchecked,
-                                 Reproducible, UsePortable, Label>::Given<Options...>>) {
+                         Accepts<CountKind, SegmentsKind, EqualKind, OperatorKind, ReducerKind,
+                                 InitKind, TotalKind, RankOffsetKind, Backward, WhatFits, Unchecked,
+                                 Deferred, Reproducible, UsePortable, Label>::Given<Options...>,
+                         NeedsDeferrable<Where, Options...>>) {
       Call const call("segmented_reduce", options...);
       auto const input = argument("input", in);
       auto const segments = named_segments(input.used, options...);
@@ -101,13 +116,14 @@ struct SegmentedReduce {
     with_safe_counts<Options...>(job, input.used, output, [&](auto const& safe_job) {
       noting_faults(context, safe_job, [&](auto const& noting) {
         if constexpr (SegmentedByParents<Options...>) {
-          run_by_parents<Options...>(call, context, noting, groups, count);
+          run_by_parents<Options...>(call, context, noting, groups,
+                                     length_with(input.used, options...), count);
         } else {
           run_by_offsets<Options...>(call, context, noting, groups);
         }
       });
     });
-    if constexpr (!has<Unchecked, Options...>) context.throw_kept_fault();
+    if constexpr (waits_to_check<Options...>) context.throw_kept_fault();
   }
 };
 
@@ -117,7 +133,7 @@ struct SegmentedReduce {
 /// after the `init`. An empty segment gives the `init`, or else the identity.
 ///
 /// By flags or keys, it returns the number of segments. By offsets or parents,
-/// it waits to check them, unless `unchecked`. `out` may not overlap an input.
+/// it waits to check them, unless `deferred` or `unchecked`. `out` may not overlap an input.
 UPSWEEP_IMPL_FUNCTION<Impl::SegmentedReduce> segmented_reduce{};
 
 }  // namespace Upsweep

@@ -21,7 +21,9 @@ void scan_segments(char const* name, Where const& where, In const& in, Out const
   if constexpr (passes<NeedsInput<Exec, In>, NeedsOutput<Exec, Out>, NeedsScanSegments<Options...>,
                        NeedsSegmentsInput<Where, Options...>,
                        Accepts<SegmentsKind, EqualKind, OperatorKind, InitKind, TotalKind, Backward,
-                               Unchecked, Reproducible, UsePortable, Label>::Given<Options...>>) {
+                               Unchecked, Deferred, Reproducible, UsePortable,
+                               Label>::Given<Options...>,
+                       NeedsDeferrable<Where, Options...>>) {
     using T = Accumulator<ValueOf<In>, ValueOf<Out>, Options...>;
 
     Call const call(name, options...);

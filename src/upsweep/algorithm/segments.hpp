@@ -2,8 +2,8 @@
 
 // Turns the options that describe segments into what a kernel takes.
 
+#include <upsweep/algorithm/deferred.hpp>
 #include <upsweep/algorithm/distributed.hpp>
-#include <upsweep/algorithm/faults.hpp>
 #include <upsweep/algorithm/heads.hpp>
 #include <upsweep/algorithm/reducers.hpp>
 #include <upsweep/backend/segmented.hpp>
@@ -53,14 +53,15 @@ void run_bounded(Context<Exec>& context, Job const& job, Bounds<Offsets> const& 
   }
 }
 
-/// Checks offsets, which waits, and runs a job on their segments.
+/// Checks offsets, and runs a job on their segments.
 template <class... Options, class Exec, class Job, class In>
 void run_by_offsets(Call const& call, Context<Exec>& context, Job const& job,
                     Argument<In> const& offsets) {
-  require_valid<Options...>(call, context, offsets, Constraint{.highest = job.n, .sorted = true});
-  auto const source = source_of(offsets.value);
-  run_bounded<Options...>(context, job,
-                          Bounds<std::remove_const_t<decltype(source)>>{offsets.used - 1, source});
+  with_valid<Options...>(
+      call, context, offsets, Constraint{.highest = job.n, .sorted = true},
+      [&]<class Offsets>(Offsets const& valid) {
+        run_bounded<Options...>(context, job, Bounds<Offsets>{offsets.used - 1, valid});
+      });
 }
 
 /// A sink of folds that puts the seed on the side where `op` has its left operand.

@@ -10,10 +10,14 @@ struct Select {
   template <FromHost Where, class In, class Out, class Predicate, class... Options>
   auto operator()(Where const& where, In const& in, Out const& out, Predicate const& predicate,
                   Options const&... options) const {
-    if constexpr (passes<NeedsItems<ExecOf<Where>, In>, NeedsOutput<ExecOf<Where>, Out>,
-                         NeedsPredicateOfItem<Predicate, In>,
-                         Accepts<TotalKind, RankOffsetKind, WhatFits, Unchecked, UseNative,
-                                 UsePortable, Label>::Given<Options...>>) {
+    if constexpr (is_taken<In>) {
+      CallCounts<true, Where, Options...> const counts("select", where, in);
+      return (*this)(where, counts.items(in), out, predicate, options..., counts.option());
+    } else if constexpr (passes<NeedsItems<ExecOf<Where>, In>, NeedsOutput<ExecOf<Where>, Out>,
+                                NeedsPredicateOfItem<Predicate, In>,
+                                Accepts<CountKind, TotalKind, RankOffsetKind, WhatFits, Unchecked,
+                                        Deferred, UseNative, UsePortable, Label>::Given<Options...>,
+                                NeedsDeferrable<Where, Options...>>) {
       Call const call("select", options...);
       KeepByValue<Predicate> const keep{predicate};
       return select_into(where, call, selection_of_items(call, in, out, keep, options...),
@@ -29,8 +33,9 @@ struct SelectIndices {
   auto operator()(Where const& where, int64_t n, Out const& out, Predicate const& predicate,
                   Options const&... options) const {
     if constexpr (passes<NeedsOutput<ExecOf<Where>, Out>, NeedsPredicateOfIndex<Predicate>,
-                         Accepts<TotalKind, RankOffsetKind, WhatFits, Unchecked, UseNative,
-                                 UsePortable, Label>::Given<Options...>>) {
+                         Accepts<TotalKind, RankOffsetKind, WhatFits, Unchecked, Deferred,
+                                 UseNative, UsePortable, Label>::Given<Options...>,
+                         NeedsDeferrable<Where, Options...>>) {
       Call const call("select_indices", options...);
       auto const output = argument("output", out, n);
       auto const check = [&] {

@@ -42,6 +42,18 @@ struct KeepByIndex {
   }
 };
 
+/// Keeps no item past the count of `take`.
+template <class Keep>
+struct KeepInHead {
+  Keep keep;
+  TakenCounts const* counts;
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(T const& item, int64_t i) const {
+    return i < counts->items && keep(item, i);
+  }
+};
+
 /// The indices for an output, in its own type if it has one: narrow items fill tiles better.
 template <class Out>
 using IndicesFor = Multiples<std::conditional_t<Integer<ValueOf<Out>>, ValueOf<Out>, int64_t>>;
@@ -96,9 +108,20 @@ auto selection_of_items(Call const& call, In const& in, Out const& out, Keep con
     call.require_apart_or_in_place(output, input);
     call.require_all_apart(std::tuple(input, output), count, offset);
   };
-  return selection_of(
-      signature_of<ValueOf<In>>(call), check, Room::of<Options...>(n, output),
-      plain_selection(n, source_of(in), keep, capped_sink_of(out), same_items(in, out)));
+  auto const selection = [&](auto const& source, auto const& keeps) {
+    return selection_of(
+        signature_of<ValueOf<In>>(call), check, Room::of<Options...>(n, output),
+        plain_selection(n, source, keeps, capped_sink_of(out), same_items(in, out)));
+  };
+  if constexpr (!has<CountOnDevice, Options...>) {
+    return selection(source_of(in), keep);
+  } else if constexpr (AnyView<In>) {
+    // Reading a View past the count does no harm, and keeps the wide loads.
+    return selection(source_of(in), KeepInHead<Keep>{keep, length_with(n, options...).counts});
+  } else {
+    return selection(head_of(in, options...),
+                     KeepInHead<Keep>{keep, length_with(n, options...).counts});
+  }
 }
 
 /// If the output may be too short, runs the job without writing, waits, and throws if it is. This
@@ -106,7 +129,7 @@ auto selection_of_items(Call const& call, In const& in, Out const& out, Keep con
 template <class... Options, class Exec, class Job>
 void require_room_first([[maybe_unused]] Context<Exec>& context, [[maybe_unused]] Room const& room,
                         [[maybe_unused]] Job const& job) {
-  if constexpr (!has<Unchecked, Options...> && requires { job.kept.capacity; }) {
+  if constexpr (waits_to_check<Options...> && requires { job.kept.capacity; }) {
     if (!room.may_be_short()) return;
     Job counting = job;
     counting.kept.capacity = 0;
@@ -115,6 +138,38 @@ void require_room_first([[maybe_unused]] Context<Exec>& context, [[maybe_unused]
       run_selection<Options...>(context, counted_by(counting, total));
     });
   }
+}
+
+/// Queues a first pass, which only counts the items that are kept, into `*count`.
+template <class... Options, class Exec, class In, class Keep>
+void count_kept(Context<Exec>& context, int64_t n, In const& in, Keep const& keep, int64_t* count) {
+  auto job = plain_selection(n, in, keep, Discard{});
+  run_job<Options...>(context, scan_job(n, KeepFlags<decltype(job)>{job}, Discard{}, Sum{},
+                                        Maybe<int64_t>{}, true, Store<int64_t>{count}));
+}
+
+/// A sink that takes nothing unless all `*count` results fit.
+template <class Kept>
+struct AllOrNone {
+  using value_type = ValueOf<Kept>;
+  Kept kept;
+  int64_t const* count;
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i, T const& item) const {
+    if (*count <= kept.capacity) kept(i, item);
+  }
+};
+
+/// The same as `require_room_first` and then the job, for a call that cannot wait.
+template <class... Options, class Exec, class Job>
+void select_if_all_fit(Context<Exec>& context, Job const& job) {
+  Scratch<int64_t, Exec> const count(context, 1);
+  count_kept<Options...>(context, job.n, job.in, job.keep, count.data());
+  run_selection<Options...>(
+      context,
+      select_job(job.n, job.in, job.keep, AllOrNone<decltype(job.kept)>{job.kept, count.data()},
+                 job.dropped, job.positions, job.total, true));
 }
 
 /// Checks and runs a `Selection`. Returns its count, or serves the `total`.
@@ -130,17 +185,16 @@ auto select_into(Where const& where, [[maybe_unused]] Call const& call,
     if (selection.job.in_place)
       require_room_first<Options...>(context, selection.room, selection.job);
     CountTarget<ExecOf<Where>, Options...> count(context, selection.room, options...);
-    run_selection<Options...>(context, counted_by(selection.job, count.store()));
+    auto const job = counted_by(selection.job, count.store());
+    if constexpr (defers<Options...> && requires { job.kept.capacity; }) {
+      if (job.in_place && selection.room.may_be_short()) {
+        select_if_all_fit<Options...>(context, job);
+        return count.finish();
+      }
+    }
+    run_selection<Options...>(context, job);
     return count.finish();
   }
-}
-
-/// Queues a first pass, which only counts the items that are kept, into `*count`.
-template <class... Options, class Exec, class In, class Keep>
-void count_kept(Context<Exec>& context, int64_t n, In const& in, Keep const& keep, int64_t* count) {
-  auto job = plain_selection(n, in, keep, Discard{});
-  run_job<Options...>(context, scan_job(n, KeepFlags<decltype(job)>{job}, Discard{}, Sum{},
-                                        Maybe<int64_t>{}, true, Store<int64_t>{count}));
 }
 
 }  // namespace Upsweep::Impl

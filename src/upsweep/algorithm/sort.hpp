@@ -1,5 +1,6 @@
 #pragma once
 
+#include <upsweep/algorithm/padded_keys.hpp>
 #include <upsweep/algorithm/segmented_sort.hpp>
 #include <upsweep/algorithm/segments.hpp>
 
@@ -16,7 +17,9 @@ using NeedsSortableKeys =
     std::conjunction<NeedsView<Keys>, NeedsOutput<Exec, Keys>, NeedsPlainItems<Keys>>;
 
 template <class Exec, class Values>
-using NeedsSortableValues = std::conjunction<NeedsView<Values>, NeedsMovable<Exec, Values, Values>>;
+using NeedsSortableValues =
+    std::conjunction<std::conditional_t<AnyFields<Values>, std::true_type, NeedsView<Values>>,
+                     NeedsMovable<Exec, Values, Values>>;
 
 template <class Where, class... Options>
 struct NeedsSortOptions {
@@ -30,19 +33,36 @@ struct NeedsSortOptions {
   static constexpr bool value =
       by_offsets && runs_here &&
       std::conjunction_v<NeedsSegmentsOf<ExecOf<Where>, OptionOf<SegmentsKind, Options...>>,
-                         Accepts<Descending, Bits, CompareKind, SegmentsKind, Unchecked,
-                                 UsePortable, Label>::Given<Options...>>;
+                         Accepts<CountKind, Descending, Bits, CompareKind, SegmentsKind, Unchecked,
+                                 Deferred, UsePortable, Label>::Given<Options...>,
+                         NeedsDeferrable<Where, Options...>>;
 };
 
-template <class Values>
-auto value_sink([[maybe_unused]] Argument<Values> const& values) {
-  if constexpr (HasRows<Values>) {
-    return grid_of(values.value);
-  } else if constexpr (AnyView<Values>) {
-    return sink_of(values.value);
+/// Sorts `n` keys, and the rows of a table with them, unless that is `Discard`.
+template <class... Options, class Exec, class Keys, class Values, class Order>
+void sort_items(Context<Exec>& context, int64_t n, Keys const& keys,
+                [[maybe_unused]] Values const& values, Order const& order) {
+  constexpr auto backend = pick_backend<Exec, 0, Options...>();
+  AsArray<ValueOf<Keys>, Exec, Keys> const key_array(context, n, keys);
+  key_array.load(backend, context);
+  if constexpr (!is_wanted<Values>) {
+    sort_arrays<Options...>(context, n, key_array.array(), Discard{}, order);
+  } else if constexpr (TravelsWithKey<Values>) {
+    AsArray<ValueOf<Values>, Exec, Values> const value_array(context, n, values);
+    value_array.load(backend, context);
+    sort_arrays<Options...>(context, n, key_array.array(), value_array.array(), order);
+    value_array.store(backend, context);
   } else {
-    return Discard{};
+    with_index_type(n, [&]<class Index>(Index) {
+      Scratch<Index, Exec> const scratch(context, n);
+      Contiguous<Index> const indices{scratch.data()};
+      transform(backend, context, n, Multiples<Index>{}, indices);
+      reserve_to_permute(context, packed_bytes(values, n));
+      sort_arrays<Options...>(context, n, key_array.array(), indices, order);
+      permute(backend, context, n, values, indices);
+    });
   }
+  key_array.store(backend, context);
 }
 
 /// Sorts `keys` in place, and `values` with them, unless those are `Absent`.
@@ -50,70 +70,58 @@ template <class Where, class Keys, class Values, class... Options>
 void sort_in_place(Call const& call, Where const& where, Argument<Keys> const& keys,
                    Argument<Values> const& values, Options const&... options) {
   using Exec = ExecOf<Where>;
-  using Key = ValueOf<Keys>;
-  using Value = ValueOf<Values>;
-  constexpr auto backend = pick_backend<Exec, 0, Options...>();
   int64_t const n = keys.used;
   require_length(call, values, n);
-  call.require_all_apart(std::tuple(), keys, values);
-  auto const order = order_of<Key>(call, options...);
+  if constexpr (AnyFields<Values>) require_same_rows(call, values, values);
+  call.require_apart(keys);
+  require_items_apart(call, values, keys);
+  auto const order = order_of<ValueOf<Keys>>(call, options...);
   auto const key_items = sink_of(keys.value);
-  auto const value_items = value_sink(values);
+  auto const value_items = table_of<true>(values.value);
   auto&& context = context_of(where);
-  // Taken early, so that a failed allocation cannot leave keys and values out of step.
-  [[maybe_unused]] auto const reserve = [&](int64_t bytes) {
-    Scratch<std::byte, Exec> const reserved(context, n * bytes);
-  };
-
   if constexpr (has<SegmentsKind, Options...>) {
+    constexpr auto backend = pick_backend<Exec, 0, Options...>();
     auto const offsets = segments_argument(call, n, options...);
-    call.require_all_apart(std::tuple(offsets), keys, values);
+    call.require_apart(keys, offsets);
+    require_items_apart(call, values, offsets);
     with_index_type(n, [&]<class Index>(Index) {
       Scratch<Index, Exec> const scratch(context, n);
       Contiguous<Index> const indices{scratch.data()};
       sort_indices_by_offsets<Options...>(call, context, n, source_of(keys.value), offsets, indices,
                                           order);
-      reserve(std::max(item_bytes(key_items), item_bytes(value_items)));
+      reserve_to_permute(context,
+                         std::max(packed_bytes(key_items, n), packed_bytes(value_items, n)));
       permute(backend, context, n, key_items, indices);
       permute(backend, context, n, value_items, indices);
     });
+  } else if constexpr (has<CountOnDevice, Options...>) {
+    with_padded_keys<Options...>(length_with(n, options...), key_items, order,
+                                 [&](auto const& padded, auto const& padded_order) {
+                                   sort_items<Options...>(context, n, padded, value_items,
+                                                          padded_order);
+                                 });
   } else {
-    AsArray<Key, Exec, decltype(sink_of(keys.value))> const key_array(context, n, key_items);
-    key_array.load(backend, context);
-    if constexpr (std::is_void_v<Value>) {
-      sort_arrays<Options...>(context, n, key_array.array(), Discard{}, order);
-    } else if constexpr (TravelsWithKey<Value> && !HasRows<Values>) {
-      AsArray<Value, Exec, decltype(sink_of(values.value))> const value_array(context, n,
-                                                                              value_items);
-      value_array.load(backend, context);
-      sort_arrays<Options...>(context, n, key_array.array(), value_array.array(), order);
-      value_array.store(backend, context);
-    } else {
-      with_index_type(n, [&]<class Index>(Index) {
-        Scratch<Index, Exec> const scratch(context, n);
-        Contiguous<Index> const indices{scratch.data()};
-        transform(backend, context, n, Multiples<Index>{}, indices);
-        reserve(item_bytes(value_items));
-        sort_arrays<Options...>(context, n, key_array.array(), indices, order);
-        permute(backend, context, n, value_items, indices);
-      });
-    }
-    key_array.store(backend, context);
+    sort_items<Options...>(context, n, key_items, value_items, order);
   }
 }
 
 struct Sort {
   template <FromHost Where, class Keys, class... Options>
   void operator()(Where const& where, Keys const& keys, Options const&... options) const {
-    if constexpr (passes<NeedsSortableKeys<ExecOf<Where>, Keys>,
-                         NeedsSortOptions<Where, Options...>>) {
+    if constexpr (is_taken<Keys> && !has<SegmentsKind, Options...>) {
+      CallCounts<true, Where, Options...> const counts("sort", where, keys);
+      (*this)(where, counts.items(keys), options..., counts.option());
+    } else if constexpr (any_takes<Keys, Options...>) {
+      call_on_counts("sort", *this, where, keys, options...);
+    } else if constexpr (passes<NeedsSortableKeys<ExecOf<Where>, Keys>,
+                                NeedsSortOptions<Where, Options...>>) {
       Call const call("sort", options...);
-      Absent const none{};
+
       auto const items = argument("keys", keys);
       if constexpr (is_ranks<Where>) {
-        Distributed::sort(where, call, items, argument("values", none), options...);
+        Distributed::sort(where, call, items, no_argument(), options...);
       } else {
-        sort_in_place(call, where, items, argument("values", none), options...);
+        sort_in_place(call, where, items, no_argument(), options...);
       }
     }
   }
@@ -123,9 +131,15 @@ struct SortByKey {
   template <FromHost Where, class Keys, class Values, class... Options>
   void operator()(Where const& where, Keys const& keys, Values const& values,
                   Options const&... options) const {
-    if constexpr (passes<NeedsSortableKeys<ExecOf<Where>, Keys>,
-                         NeedsSortableValues<ExecOf<Where>, Values>,
-                         NeedsSortOptions<Where, Options...>>) {
+    if constexpr (any_takes<Keys, Values> && !has<SegmentsKind, Options...>) {
+      CallCounts<true, Where, Options...> const counts("sort_by_key", where, keys, INT64_MAX,
+                                                       values);
+      (*this)(where, counts.items(keys), counts.items(values), options..., counts.option());
+    } else if constexpr (any_takes<Keys, Values, Options...>) {
+      call_on_counts("sort_by_key", *this, where, keys, values, options...);
+    } else if constexpr (passes<NeedsSortableKeys<ExecOf<Where>, Keys>,
+                                NeedsSortableValues<ExecOf<Where>, Values>,
+                                NeedsSortOptions<Where, Options...>>) {
       Call const call("sort_by_key", options...);
       auto const items = argument("keys", keys);
       auto const with_items = items_argument("values", values, items.used);
@@ -143,8 +157,14 @@ struct SortPermutation {
   void operator()(Where const& where, Keys const& keys, Out const& permutation,
                   Options const&... options) const {
     using Exec = ExecOf<Where>;
-    if constexpr (passes<NeedsOneDevice<Where>, NeedsSortOptions<Where, Options...>,
-                         NeedsItems<Exec, Keys>, NeedsOutput<Exec, Out>>) {
+    if constexpr (is_taken<Keys> && !has<SegmentsKind, Options...>) {
+      CallCounts<true, Where, Options...> const counts("sort_permutation", where, keys,
+                                                       size_of(permutation));
+      (*this)(where, counts.items(keys), permutation, options..., counts.option());
+    } else if constexpr (any_takes<Keys, Options...>) {
+      call_on_counts("sort_permutation", *this, where, keys, permutation, options...);
+    } else if constexpr (passes<NeedsOneDevice<Where>, NeedsSortOptions<Where, Options...>,
+                                NeedsItems<Exec, Keys>, NeedsOutput<Exec, Out>>) {
       using Index = std::conditional_t<Integer<ValueOf<Out>>, ValueOf<Out>, int64_t>;
 
       Call const call("sort_permutation", options...);
@@ -157,15 +177,19 @@ struct SortPermutation {
       call.require_apart(output, input);
       auto const order = order_of<ValueOf<Keys>>(call, options...);
       auto&& context = context_of(where);
-      AsArray<Index, Exec, decltype(sink_of(permutation))> const indices(context, n,
-                                                                         sink_of(permutation));
+      auto out = head_of(sink_of(permutation), options...);
+      AsArray<Index, Exec, decltype(out)> const indices(context, n, out);
       if constexpr (has<SegmentsKind, Options...>) {
         auto const offsets = segments_argument(call, n, options...);
         call.require_apart(output, offsets);
         sort_indices_by_offsets<Options...>(call, context, n, source_of(keys), offsets,
                                             indices.array(), order);
       } else {
-        sort_indices<Options...>(context, n, source_of(keys), indices.array(), order);
+        with_padded_keys<Options...>(length_with(n, options...), source_of(keys), order,
+                                     [&](auto const& padded, auto const& padded_order) {
+                                       sort_indices<Options...>(context, n, padded, indices.array(),
+                                                                padded_order);
+                                     });
       }
       indices.store(pick_backend<Exec, 0, Options...>(), context);
     }
@@ -181,7 +205,7 @@ struct SortPermutation {
 UPSWEEP_IMPL_FUNCTION<Impl::Sort> sort{};
 
 /// `sort_by_key(where, keys, values, options...)`: as `sort`, and each value follows its key.
-/// `values` may have any rank: then its rows follow the keys.
+/// `values` may be a View of any rank, or fields.
 UPSWEEP_IMPL_FUNCTION<Impl::SortByKey> sort_by_key{};
 
 /// `sort_permutation(where, keys, permutation, options...)`: `permutation[i]` is the index of the

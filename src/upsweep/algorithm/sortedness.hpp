@@ -2,7 +2,7 @@
 
 // The check that the inputs of a merge or a search are in order.
 
-#include <upsweep/algorithm/faults.hpp>
+#include <upsweep/algorithm/deferred.hpp>
 #include <upsweep/core/order.hpp>
 
 namespace Upsweep::Impl {
@@ -21,10 +21,26 @@ struct Descents {
   KOKKOS_FORCEINLINE_FUNCTION Source const& base() const { return source; }
 };
 
+struct ReportDescent {
+  FaultNote note;
+
+  KOKKOS_FUNCTION void operator()(int64_t i) const { note(Fault::unsorted, i + 1, 0); }
+};
+
+/// Queues the note of the first key that is out of order. Merges and searches stay in bounds
+/// whatever the order, so nothing more is needed.
+template <class... Options, class Exec, class Order, class In>
+void note_unsorted(Context<Exec>& context, Order const& order, Argument<In> const& x) {
+  if (x.used < 2) return;
+  report_first<Options...>(context, x.used - 1,
+                           Descents<decltype(source_of(x.value)), Order>{source_of(x.value), order},
+                           ReportDescent{context.deferred_note(x.role)});
+}
+
 /// Waits once, and throws at the first key of any of the `inputs` that is out of order.
 template <class... Options, class Exec, class Order, class... Ins>
-void require_sorted(Call const& call, Context<Exec>& context, Order const& order,
-                    Argument<Ins> const&... inputs) {
+void await_sorted(Call const& call, Context<Exec>& context, Order const& order,
+                  Argument<Ins> const&... inputs) {
   if (((inputs.used < 2) && ...)) return;
   auto const descents = [&]<class In>(Argument<In> const& x) {
     return Descents<decltype(source_of(x.value)), Order>{source_of(x.value), order};
@@ -51,6 +67,18 @@ void require_sorted(Call const& call, Context<Exec>& context, Order const& order
     }
   };
   (report(inputs), ...);
+}
+
+/// Checks the order of the `inputs` as the call's options say.
+template <class... Options, class Exec, class Order, class... Ins>
+void require_sorted([[maybe_unused]] Call const& call, [[maybe_unused]] Context<Exec>& context,
+                    [[maybe_unused]] Order const& order,
+                    [[maybe_unused]] Argument<Ins> const&... inputs) {
+  if constexpr (defers<Options...>) {
+    (note_unsorted<Options...>(context, order, inputs), ...);
+  } else if constexpr (waits_to_check<Options...>) {
+    await_sorted<Options...>(call, context, order, inputs...);
+  }
 }
 
 }  // namespace Upsweep::Impl

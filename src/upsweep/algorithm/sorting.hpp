@@ -3,7 +3,8 @@
 // What the calls that are made of a sort share.
 
 #include <upsweep/algorithm/function.hpp>
-#include <upsweep/algorithm/grid.hpp>
+#include <upsweep/algorithm/movable.hpp>
+#include <upsweep/backend/rows.hpp>
 #include <upsweep/backend/sort.hpp>
 #include <upsweep/core/indexed.hpp>
 #include <upsweep/core/order.hpp>
@@ -11,9 +12,8 @@
 namespace Upsweep::Impl {
 
 /// Larger values do not go through the passes of a sort: their indices do.
-template <class Value>
-concept TravelsWithKey = bytes_of<Value>
-<= 16;
+template <class Values>
+concept TravelsWithKey = OneColumn<Values> &&(bytes_of<ValueOf<Values>> <= 16);
 
 /// Sorts arrays of any length. `values` is an array too, or `Discard`.
 template <class... Options, class Exec, class Key, class Values, class Order>
@@ -81,37 +81,20 @@ void sort_indices(Context<Exec>& context, int64_t n, Keys const& keys,
   sort_copy<Options...>(context, n, keys, Contiguous<ValueOf<Keys>>{sorted.data()}, indices, order);
 }
 
-/// The bytes of each of the values that follow a sort.
-template <class Items>
-int64_t item_bytes(Items const&) {
-  return bytes_of<ValueOf<Items>>;
+/// Takes the scratch of `permute` early, so that a failed allocation cannot leave keys and values
+/// out of step.
+template <class Exec>
+void reserve_to_permute(Context<Exec>& context, int64_t bytes) {
+  Scratch<std::byte, Exec> const reserved(context, bytes);
 }
 
-template <class T, int Axes>
-int64_t item_bytes(Grid<T, Axes> const& rows) {
-  return rows.row_items() * int64_t(sizeof(T));
-}
-
-/// Reorders `items`, so that item `i` is the one that was at `indices(i)`.
-template <class Backend, class Exec, class Items, class Indices>
-void permute(Backend backend, Context<Exec>& context, int64_t n, Items const& items,
+/// Reorders the rows of a table, so that row `i` is the one that was at `indices(i)`.
+template <class Backend, class Exec, class Table, class Indices>
+void permute(Backend backend, Context<Exec>& context, int64_t n, Table const& table,
              Indices const& indices) {
-  if constexpr (is_wanted<Items>) {
-    Scratch<ValueOf<Items>, Exec> const scratch(context, n);
-    Contiguous<ValueOf<Items>> const moved{scratch.data()};
-    transform(backend, context, n, indexed(items, indices), moved);
-    transform(backend, context, n, moved, items);
+  if constexpr (is_wanted<Table>) {
+    move_rows_in_place(backend, context, n, table, indices, table, InOrder{});
   }
-}
-
-template <class Backend, class Exec, class T, int Axes, class Indices>
-void permute(Backend, Context<Exec>& context, int64_t n, Grid<T, Axes> const& rows,
-             Indices const& indices) {
-  Multiples<int64_t> const in_order{};
-  Scratch<T, Exec> const scratch(context, n * rows.row_items());
-  auto const moved = rows.packed(scratch.data(), n, rows.keeps_rows_together());
-  move_rows(context, n, rows, indices, moved, in_order);
-  move_rows(context, n, moved, in_order, rows, in_order);
 }
 
 }  // namespace Upsweep::Impl

@@ -2,6 +2,8 @@
 
 // Launches and scratch memory. HIP's runtime has CUDA's names under another prefix.
 
+#include <map>
+#include <mutex>
 #include <upsweep/arch/intrinsics.hpp>
 #include <upsweep/core/scratch.hpp>
 
@@ -66,6 +68,27 @@ void launch_blocks(char const* label, GpuSpace const& exec, void (*kernel)(Param
   });
 }
 
+/// Upsweep's memory pool on the GPU of an instance. The default pool gives all its free memory back
+/// at each synchronisation, so the next allocation takes 100 us, and it is the application's to
+/// configure. This one keeps a little, until the process ends.
+inline UPSWEEP_IMPL_API(MemPool_t) scratch_pool_of(GpuSpace const& exec) {
+  static std::mutex mutex;
+  static std::map<int, UPSWEEP_IMPL_API(MemPool_t)> pools;
+  std::lock_guard const lock(mutex);
+  auto& pool = pools[device_of(exec)];
+  if (pool != nullptr) return pool;
+  UPSWEEP_IMPL_API(MemPoolProps) properties{};
+  properties.allocType = UPSWEEP_IMPL_API(MemAllocationTypePinned);
+  properties.location.type = UPSWEEP_IMPL_API(MemLocationTypeDevice);
+  properties.location.id = device_of(exec);
+  check_status(UPSWEEP_IMPL_API(MemPoolCreate)(&pool, &properties), "making a memory pool");
+  std::uint64_t kept_bytes = 64 << 20;
+  check_status(UPSWEEP_IMPL_API(MemPoolSetAttribute)(
+                   pool, UPSWEEP_IMPL_API(MemPoolAttrReleaseThreshold), &kept_bytes),
+               "making a memory pool");
+  return pool;
+}
+
 /// Stream-ordered where the GPU has memory pools, because a plain free waits for the whole device.
 template <>
 struct Memory<GpuSpace> {
@@ -75,10 +98,17 @@ struct Memory<GpuSpace> {
     return supported != 0;
   }
 
+  static bool is_capturing(GpuSpace const& exec) {
+    auto status = UPSWEEP_IMPL_API(StreamCaptureStatusNone);
+    (void)take_error(UPSWEEP_IMPL_API(StreamIsCapturing)(bare_stream_of(exec), &status));
+    return status != UPSWEEP_IMPL_API(StreamCaptureStatusNone);
+  }
+
   static void* allocate(GpuSpace const& exec, std::size_t bytes) {
     void* data = nullptr;
     GpuStream const stream = stream_of(exec);
-    GpuStatus const status = has_pools(exec) ? UPSWEEP_IMPL_API(MallocAsync)(&data, bytes, stream)
+    GpuStatus const status = has_pools(exec) ? UPSWEEP_IMPL_API(MallocFromPoolAsync)(
+                                                   &data, bytes, scratch_pool_of(exec), stream)
                                              : UPSWEEP_IMPL_API(Malloc)(&data, bytes);
     if (char const* const error = take_error(status)) fail_to_allocate(bytes, error);
     report_scratch<GpuSpace>(true, data, bytes);

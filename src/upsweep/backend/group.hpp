@@ -10,7 +10,22 @@
 
 #ifdef UPSWEEP_IMPL_GPU
 #include <upsweep/backend/gpu/distribute.hpp>
+#include <upsweep/backend/gpu/short_rows.hpp>
 #endif
 #ifdef UPSWEEP_IMPL_VENDOR
 #include <upsweep/backend/gpu/group.hpp>
 #endif
+
+namespace Upsweep::Impl {
+
+template <class Backend, class Exec, class Job>
+void group_kernel(Backend backend, Context<Exec>& context, Job const& job, bool keeps_all) {
+#ifdef UPSWEEP_IMPL_GPU
+  if constexpr (std::is_same_v<Backend, GpuBackend>) {
+    if (has_short_rows(job)) return group_in_one_launch(context, job);
+  }
+#endif
+  group_by_radix(backend, context, job, keeps_all);
+}
+
+}  // namespace Upsweep::Impl

@@ -84,10 +84,17 @@ struct DraftRow {
   Padded padded;
   int64_t* sizes;
   int64_t* first_changed;
+  /// If anyone listens, a row with a bad item is noted and left empty.
+  FaultNote note;
 
   KOKKOS_FUNCTION void operator()(int64_t r) const {
     if (r == 0) *first_changed = INT64_MAX;
-    sizes[r] = write(r, padded.row(r), padded.length, Padded::interleaved);
+    int64_t size = write(r, padded.row(r), padded.length, Padded::interleaved);
+    if (size < 0 && note.record != nullptr) {
+      note(Fault::no_index, r, 0);
+      size = 0;
+    }
+    sizes[r] = size;
   }
 };
 
@@ -129,11 +136,15 @@ struct RedoLongRow {
   RowPlaces<Index> places;
   /// The first row whose length is not the one that was counted.
   int64_t* first_changed;
+  FaultNote note;
 
   KOKKOS_FUNCTION void operator()(int64_t r) const {
     if (places.length(r) <= padding) return;
     if (write(r, places(r).begin(), places(r).size(), 1) == places.length(r)) return;
     Kokkos::atomic_min(first_changed, r);
+    note(Fault::impure, r, 0);
+    // After a `deferred` build, later work may read the row, and must find no stale item.
+    for (Index& item : places(r)) item = 0;
   }
 };
 
@@ -148,14 +159,15 @@ struct NeedsRowFunction
 
 struct BuildRows {
   template <FromHost Where, class Count, class F, class Result, class... Options>
-  Needed operator()(Where const& where, Count const& count, F const& f, Result&& rows,
-                    Options const&... options) const {
+  BuildResult<Options...> operator()(Where const& where, Count const& count, F const& f,
+                                     Result&& rows, Options const&... options) const {
     using Exec = ExecOf<Where>;
     using Rows = std::remove_reference_t<Result>;
     if constexpr (passes<NeedsOneDevice<Where>, NeedsNumberOfRows<Count>, NeedsResult<Exec, Rows>,
                          NeedsRowFunction<F, Rows>,
-                         Accepts<Padding, WhatFits, Unchecked, UsePortable,
-                                 Label>::Given<Options...>>) {
+                         Accepts<Padding, WhatFits, Unchecked, Deferred, UsePortable,
+                                 Label>::Given<Options...>,
+                         NeedsDeferrable<Where, Options...>>) {
       using Index = typename Rows::index_type;
       using Write = WriteRows<Index, F>;
       using Padded = PaddedRows<Index, Exec>;
@@ -173,14 +185,15 @@ struct BuildRows {
       Scratch<Index, Exec> const drafts(context, padded_rows * padding);
       int64_t* const starts = scratch.data();
       int64_t* const first_changed = starts + num_rows + 1;
-      Rows result = Rebuild::resized(call, context, rows, num_rows, 0);
+      Rows result = Rebuild::resized(call, context, rows, num_rows,
+                                     has<Deferred, Options...> ? Rebuild::usual_room(rows) : 0);
+      FaultNote const note = has<Deferred, Options...> ? context.deferred_note("f") : FaultNote{};
       Padded const padded{drafts.data(), padding};
       for_each_index("Upsweep::draft rows", context.exec(), num_rows,
-                     DraftRow<Write, Padded>{{f}, padded, starts, first_changed});
-      auto const items = await_value<int64_t>(context, [&](auto store) {
+                     DraftRow<Write, Padded>{{f}, padded, starts, first_changed, note});
+      auto const scan = [&](Store<int64_t> store) {
         counts_to_starts<Options...>(context, num_rows, starts, store);
-      });
-      if (items < 0) call.fail("an item does not fit the Index type");
+      };
 
       auto const write = [&](int64_t fitting, auto const& offsets, auto const& content) {
         transform(pick_backend<Exec, 0, Options...>(), context, fitting + 1,
@@ -191,18 +204,26 @@ struct BuildRows {
                          CopyShortRow<Padded, Index>{padded, places});
         }
         for_each_index("Upsweep::write rows", context.exec(), fitting,
-                       RedoLongRow<Write, Index>{{f}, padding, places, first_changed});
+                       RedoLongRow<Write, Index>{{f}, padding, places, first_changed, note});
+        return int64_t(-1);
       };
-      Needed const needed =
-          Rebuild::run<Options...>(call, context, rows, result, num_rows, items, true, write);
-      if (has<Unchecked, Options...> || items == 0) return needed;
-      int64_t const changed = await_copy(context, first_changed);
-      if (changed == INT64_MAX) return needed;
-      Rebuild::empty(context, rows);
-      call.fail("f gave row ", changed,
-                " other items when it wrote them than when it counted them: ", "it must be pure");
+      if constexpr (has<Deferred, Options...>) {
+        scan({});
+        Rebuild::run_deferred<Options...>(context, rows, result, num_rows, write);
+      } else {
+        auto const items = await_value<int64_t>(context, scan);
+        if (items < 0) call.fail("an item does not fit the Index type");
+        Needed const needed =
+            Rebuild::run<Options...>(call, context, rows, result, num_rows, items, true, write);
+        if (has<Unchecked, Options...> || items == 0) return needed;
+        int64_t const changed = await_copy(context, first_changed);
+        if (changed == INT64_MAX) return needed;
+        Rebuild::empty(context, rows);
+        call.fail("f gave row ", changed,
+                  " other items when it wrote them than when it counted them: ", "it must be pure");
+      }
     } else {
-      return {};
+      return BuildResult<Options...>();
     }
   }
 };
@@ -214,7 +235,8 @@ struct BuildRows {
 ///
 /// `f` runs twice for each row, to count and to write, so it must be pure: the call waits again to
 /// see that no row's length has changed, unless `unchecked`. With `padded_to`, it
-/// runs again only for the rows that are longer than that.
+/// runs again only for the rows that are longer than that. With `deferred` it does not wait, and
+/// the content does not grow.
 UPSWEEP_IMPL_FUNCTION<Impl::BuildRows> build_rows{};
 
 }  // namespace Upsweep

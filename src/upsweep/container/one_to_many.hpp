@@ -112,6 +112,14 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
     }
   }
 
+  /// The same as `take` of all the storage, so that nobody has to wait for the number of items.
+  auto content(Impl::Deferred) const {
+    Kokkos::View<Offset, MemorySpace> count;
+    if (arrays_.offsets != nullptr) count = Kokkos::subview(storage_.offsets, arrays_.rows);
+    return take(Impl::first_items(storage_.content, size_ == unknown ? arrays_.capacity : size_),
+                count);
+  }
+
   KOKKOS_FUNCTION RowView<Index> row(std::int64_t r) const {
     Impl::require_readable_here<MemorySpace>();
     return Base::row(r);
@@ -144,21 +152,25 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
     }
   }
 
-  /// Adds `counts[r]` to the count of each row `r`. Waits to check them, unless `unchecked`.
+  /// Adds `counts[r]` to the count of each row `r`. Waits to check them, unless `deferred` or
+  /// `unchecked`.
   template <Impl::LocalOnly Where, class Counts, class... Options>
   void add_counts(Where const& where, Counts const& counts, Options const&... options) const {
     if constexpr (Impl::passes<Impl::NeedsStorageIn<Impl::ExecOf<Where>, MemorySpace>,
                                Impl::NeedsIntegers<Impl::Role::counts, Impl::ExecOf<Where>, Counts>,
-                               Impl::Accepts<Impl::Unchecked, Impl::UsePortable,
-                                             Impl::Label>::Given<Options...>>) {
+                               Impl::Accepts<Impl::Unchecked, Impl::Deferred, Impl::UsePortable,
+                                             Impl::Label>::Given<Options...>,
+                               Impl::NeedsDeferrable<Where, Options...>>) {
       Impl::Call const call("OneToMany::add_counts", options...);
       auto&& context = building(call, where);
       auto const input = Impl::argument("counts", counts);
       call.require_size(input, 0);
-      Impl::require_valid<Options...>(call, context, input, Impl::Constraint{.highest = INT64_MAX});
-      Impl::for_each_index(
-          "Upsweep::add counts", context.exec(), input.used,
-          Impl::AddToRows<Base, decltype(Impl::source_of(counts))>{*this, Impl::source_of(counts)});
+      Impl::with_valid<Options...>(call, context, input, Impl::Constraint{.highest = INT64_MAX},
+                                   [&]<class Valid>(Valid const& valid) {
+                                     Impl::for_each_index(
+                                         "Upsweep::add counts", context.exec(), input.used,
+                                         Impl::AddToRows<Base, Valid>{*this, valid});
+                                   });
     }
   }
 
@@ -194,6 +206,7 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
       if (moves_offsets) next.storage_.offsets = {};
       if (!lent_) next.storage_.reserve(call, context.exec(), arrays_.rows, items);
       next.take_shape(arrays_.rows);
+      next.most_items_ = std::max(most_items_, items);
       Needed const needed = next.arrays_.needed(seen, items);
       Impl::require_fit<Options...>(call, needed, arrays_.rows, next.arrays_.capacity);
       Impl::run_job(context, Impl::scan_job(arrays_.rows + 1, counts, next.offset_sink(), Sum{},
@@ -257,7 +270,11 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
   template <Impl::LocalOnly Where, class... Options>
   void sort_rows(Where const& where, Options const&... options) const {
     if (arrays_.rows == 0) return;
-    Impl::Sort{}(where, content(where), by_offsets(offsets()), options...);
+    if constexpr (Impl::has<Impl::Deferred, Options...>) {
+      Impl::Sort{}(where, content(deferred).items, by_offsets(offsets()), options...);
+    } else {
+      Impl::Sort{}(where, content(where), by_offsets(offsets()), options...);
+    }
   }
 
  private:
@@ -296,14 +313,18 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
   /// The container that a build writes to, with what room it can have. This one stays as it is
   /// until it `become`s that.
   template <class Exec>
-  OneToMany resized(Impl::Call const& call, Exec const& exec, std::int64_t rows,
-                    std::int64_t items) const {
+  OneToMany resized(Impl::Call const& call, Exec const& exec, std::int64_t rows, std::int64_t items,
+                    bool no_headroom = false) const {
     OneToMany next;
     next.lent_ = lent_;
+    next.most_items_ = most_items_;
     if (!must_move()) {
       next.storage_ = storage_;
     } else if (!spare_.is_shared()) {
       next.storage_ = spare_;
+    }
+    if (no_headroom && !lent_ && Impl::size_of(next.storage_.content) < items) {
+      next.storage_.content = {};
     }
     next.resize(call, exec, rows, items);
     return next;
@@ -313,6 +334,7 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
   void resize(Impl::Call const& call, Exec const& exec, std::int64_t rows, std::int64_t items) {
     require_offsets_hold(call, items);
     if (!lent_) storage_.reserve(call, exec, rows, items);
+    most_items_ = std::max(most_items_, items);
     take_shape(std::min(rows, Impl::size_of(storage_.offsets) - 1));
   }
 
@@ -372,6 +394,8 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
   /// Keeps offsets alive that belong to someone else. A rebuild leaves them, and their content.
   Array<Offset const> borrowed_;
   std::int64_t size_ = 0;
+  /// The most that a build has asked for. A `deferred` one gets this room, even in other storage.
+  std::int64_t most_items_ = 0;
   bool lent_ = false;
 };
 

@@ -20,6 +20,10 @@ struct NeedsResult : std::false_type {
 template <class Exec, class Index, class Space, class Offset>
 struct NeedsResult<Exec, OneToMany<Index, Space, Offset>> : NeedsStorageIn<Exec, Space> {};
 
+/// What a build returns.
+template <class... Options>
+using BuildResult = std::conditional_t<has<Deferred, Options...>, void, Needed>;
+
 template <class Count>
 struct NeedsNumberOfRows : std::bool_constant<Integer<Count>> {
   static_assert(Integer<Count>,
@@ -27,12 +31,28 @@ struct NeedsNumberOfRows : std::bool_constant<Integer<Count>> {
                 "f, rows) and transpose(where, in, num_columns, out)");
 };
 
+/// The sink of offsets of a `deferred` build, which notes if the last is past the capacity.
+template <class Offset>
+struct NotedOffsets {
+  using value_type = void;
+  ClampedOffsets<Offset> offsets;
+  int64_t rows;
+  FaultNote note;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t r, int64_t offset) const {
+    if (r <= rows) offsets(r, offset);
+    if (r == rows && offset > offsets.capacity) note(Fault::no_room, 0, offset, offsets.capacity);
+  }
+};
+
 struct Rebuild {
-  /// Where to build the rows that replace `rows`, with room for at least so many `items`.
+  /// Where to build the rows that replace `rows`, with room for at least so many `items`. If that
+  /// `is_capacity` of other storage, it gets no headroom: two containers that are built from each
+  /// other would outgrow each other for ever.
   template <class Exec, class Rows>
   static Rows resized(Call const& call, Context<Exec>& context, Rows const& rows, int64_t num_rows,
-                      int64_t items) {
-    return rows.resized(call, context.exec(), num_rows, items);
+                      int64_t items, bool is_capacity = false) {
+    return rows.resized(call, context.exec(), num_rows, items, is_capacity);
   }
 
   /// Makes room in `result`, and calls `write(rows, offsets, content)` with the number of rows that
@@ -51,6 +71,34 @@ struct Rebuild {
     rows.become(result);
     rows.pad_lent_offsets(context);
     return needed;
+  }
+
+  /// The same for a call that cannot wait. `result` keeps its room, and what does not fit is a
+  /// fault for the workspace. `write` returns the number of items, or -1 if only the device knows
+  /// it.
+  template <class... Options, class Exec, class Rows, class Write>
+  static void run_deferred(Context<Exec>& context, Rows& rows, Rows& result, int64_t num_rows,
+                           Write const& write) {
+    auto const note = [&](char const* role) {
+      return has<WhatFits, Options...> ? FaultNote{} : context.deferred_note(role);
+    };
+    if (result.num_rows() < num_rows) {
+      deliver(context.exec(), NoteFault{note("rows"), Fault::no_room, result.num_rows()}, num_rows);
+    }
+    int64_t const items =
+        write(result.num_rows(),
+              NotedOffsets<typename Rows::offset_type>{result.offset_sink(), result.num_rows(),
+                                                       note("items")},
+              capped_sink_of(first_items(result.storage_.content, result.capacity())));
+    if (items >= 0 && items <= result.capacity()) result.know_size(items);
+    rows.become(result);
+    rows.pad_lent_offsets(context);
+  }
+
+  /// The room that a `deferred` build must find, if it cannot tell what it needs.
+  template <class Rows>
+  static int64_t usual_room(Rows const& rows) {
+    return rows.most_items_;
   }
 
   /// For rows that a failed build has overwritten.

@@ -2,6 +2,7 @@
 
 // What containers share: the Views that hold their items, and the report of a lack of room.
 
+#include <upsweep/backend/pick.hpp>
 #include <upsweep/core/call.hpp>
 #include <upsweep/core/growth.hpp>
 
@@ -48,6 +49,7 @@ template <class Exec, class View>
 View with_room(Call const& call, Exec const& exec, View const& view, int64_t n, char const* label) {
   (void)passes<NeedsStorageIn<Exec, typename View::memory_space>>;
   if (n <= size_of(view)) return view;
+  require_direct_to_allocate(exec);
   constexpr auto item_bytes = int64_t(sizeof(ValueOf<View>));
   std::string reason = "that is more than an address space";
   if (n < INT64_MAX / 2 / item_bytes) try {

@@ -13,8 +13,35 @@ namespace Upsweep::Impl {
 template <class Exec>
 struct Memory;
 
+/// Whether the work that is queued on an instance goes into a graph. A backend that has graphs
+/// says so in its `Memory`.
+template <class Exec>
+bool is_capturing([[maybe_unused]] Exec const& exec) {
+  if constexpr (requires { Memory<Exec>::is_capturing(exec); }) {
+    return Memory<Exec>::is_capturing(exec);
+  } else {
+    return false;
+  }
+}
+
+/// Comes before each allocation, which a replay would not repeat.
+template <class Exec>
+void require_direct_to_allocate(Exec const& exec) {
+  if (!is_capturing(exec)) return;
+  fail(current_call(),
+       "a call in a graph cannot allocate: make it once outside the graph, with the same "
+       "Workspace and containers");
+}
+
 /// Enough for any item, and for whole cache lines.
 inline constexpr std::size_t scratch_alignment = 256;
+
+/// The alignment of an item that is to be held in scratch.
+template <class T>
+constexpr std::size_t alignment_in_scratch() {
+  static_assert(alignof(T) <= scratch_alignment, "Upsweep: an item's alignment may be 256 at most");
+  return alignof(T);
+}
 inline constexpr char const* scratch_label = "Upsweep::scratch";
 
 /// Uninitialised memory that grows on demand. The instance must outlive it.
@@ -33,6 +60,7 @@ class Block {
   /// Returns whether the block was replaced, which loses its content.
   bool reserve(std::size_t bytes) {
     if (bytes <= bytes_) return false;
+    require_direct_to_allocate(exec_);
     bytes = grown_size(bytes_, bytes);
     release();
     data_ = Memory<Exec>::allocate(exec_, bytes);

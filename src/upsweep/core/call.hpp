@@ -42,14 +42,19 @@ Argument<T> argument(char const* role, T const& value, int64_t at_most = INT64_M
   return {role, value, Kokkos::min(at_most, size_of(value))};
 }
 
+/// Stands for an argument that a call does not have.
+inline Argument<Absent> no_argument() {
+  static constexpr Absent none;
+  return argument("", none);
+}
+
 /// The `total` option as an output; only a View can overlap another.
 template <class... Options>
 auto total_argument([[maybe_unused]] Options const&... options) {
   if constexpr (TotalIsView<Options...>) {
     return argument("total", Impl::get<TotalKind>(options...).view);
   } else {
-    static constexpr Absent none;
-    return argument("total", none);
+    return no_argument();
   }
 }
 
@@ -76,9 +81,7 @@ class Call {
  public:
   template <class... Options>
   explicit Call(char const* function, [[maybe_unused]] Options const&... options)
-      : function_(function),
-        outer_(std::exchange(current_call(), function)),
-        profiled_(Kokkos::Tools::profileLibraryLoaded()) {
+      : function_(function), named_(function), profiled_(Kokkos::Tools::profileLibraryLoaded()) {
     if (!profiled_) return;
     std::string region = text("Upsweep::", function);
     if constexpr (has<Label, Options...>)
@@ -87,7 +90,6 @@ class Call {
   }
 
   ~Call() {
-    current_call() = outer_;
     if (profiled_) Kokkos::Profiling::popRegion();
   }
 
@@ -174,7 +176,7 @@ class Call {
 
  private:
   char const* function_;
-  char const* outer_;
+  NamedCall named_;
   bool profiled_;
 };
 

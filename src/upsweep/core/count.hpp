@@ -59,19 +59,20 @@ struct StoreCount {
     store(count);
     if (note.record == nullptr) return;
     if (count > room) {
-      note(Fault::too_short, room, count);
+      note(Fault::too_short, 0, count, room);
     } else if (!holds_up_to<Count>(count)) {
       note(Fault::total_too_narrow, 0, count);
     }
   }
 };
 
-/// Takes a kernel's count to the `total` option or, without one, to the result of `finish`, and
-/// sees that it fits the `room`. Give the kernel `store()`, and call `finish` once it is queued.
+/// Takes a kernel's count to the `total` option or, without that or `deferred`, to the result of
+/// `finish`, and sees that it fits the `room`. Give the kernel `store()`, and call `finish` once it
+/// is queued.
 template <class Exec, class... Options>
 class CountTarget {
   static constexpr bool has_total = has<TotalKind, Options...>;
-  static constexpr bool on_device = TotalOnDevice<Exec, Options...>;
+  static constexpr bool on_device = TotalOnDevice<Exec, Options...> || has<Deferred, Options...>;
   using Count = std::conditional_t<has_total, TotalOf<Options...>, int64_t>;
   using Stored = std::conditional_t<on_device, Count, int64_t>;
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <upsweep/core/numbers.hpp>
+#include <utility>
 
 namespace Upsweep {
 
@@ -55,6 +56,18 @@ inline char const*& current_call() {
   thread_local char const* name = "Workspace";
   return name;
 }
+
+/// Sets that name while it is in scope.
+class NamedCall {
+ public:
+  explicit NamedCall(char const* name) : outer_(std::exchange(current_call(), name)) {}
+  ~NamedCall() { current_call() = outer_; }
+  NamedCall(NamedCall const&) = delete;
+  NamedCall& operator=(NamedCall const&) = delete;
+
+ private:
+  char const* outer_;
+};
 
 /// For checks inside a kernel: aborts unless the condition `holds`, and returns it. On SYCL an
 /// abort returns in release builds, so the caller must not go on to an access that the check

@@ -9,15 +9,48 @@ namespace Upsweep::Impl {
 
 /// All zeros while there is none. The device only copies the two strings' addresses.
 struct Fault {
-  enum Kind : int64_t { too_short, too_narrow, total_too_narrow, negative, sum_too_large };
+  enum Kind : int {
+    too_short,
+    too_narrow,
+    total_too_narrow,
+    negative,
+    negative_key,
+    too_large,
+    decreases,
+    unsorted,
+    repeats,
+    sum_too_large,
+    too_many_results,
+    bad_count,
+    no_room,
+    bad_first_offset,
+    no_index,
+    impure
+  };
+
+  /// Many threads may find a fault, and the kind and the value must be those of the lowest index.
+  /// So they are cut into pieces. Each is the low bits of a word whose high bits are the flipped
+  /// index, and threads keep the maximum of each word.
+  static constexpr int piece_bits = 13;
+  static constexpr int value_pieces = 5;
+  static constexpr std::uint64_t piece_mask = (1U << piece_bits) - 1;
 
   std::uint64_t serial;  // of the call that noted it
   char const* call;
   char const* role;
-  Kind kind;
-  std::uint64_t flipped_index;  // so that the first index is the largest
-  std::uint64_t value;
+  int64_t limit;
+  std::uint64_t words[1 + value_pieces];
+
+  Kind kind() const { return Kind(words[0] & piece_mask); }
+  int64_t index() const { return int64_t(~words[0] >> piece_bits); }
+  int64_t value() const {
+    std::uint64_t bits = 0;
+    for (int k = value_pieces; k > 0; --k) bits = bits << piece_bits | (words[k] & piece_mask);
+    return int64_t(bits);
+  }
 };
+
+inline constexpr char const* how_to_drop = ": pass drop_negative to leave such items out";
 
 /// The end of the message for an output that has room for `room` of the `needed` results.
 inline std::string too_short_text(int64_t room, int64_t needed) {
@@ -25,48 +58,98 @@ inline std::string too_short_text(int64_t room, int64_t needed) {
               " are needed: lengthen it, or pass what_fits to lose the rest");
 }
 
-[[gnu::cold, gnu::noinline]] inline std::string describe(Fault const& fault) {
-  auto const index = int64_t(~fault.flipped_index);
-  auto const value = int64_t(fault.value);
-  auto const cause = [&] {
-    switch (fault.kind) {
-      case Fault::too_short:
-        return text(fault.role, too_short_text(index, value));
-      case Fault::too_narrow:
-        return text("the items of ", fault.role, " are too narrow for ", value, ", first at index ",
-                    index);
-      case Fault::total_too_narrow:
-        return text("the type of total(x) is too narrow for ", value);
-      case Fault::negative:
-        return text(fault.role, " has ", value, " at index ", index, ", which is negative");
-      default:
-        return text("at index ", index, " the sum of ", fault.role, " passes ", value,
-                    ", the most that the offsets and the total can hold");
-    }
-  };
-  return text("Upsweep::", fault.call, ": ", cause());
+inline std::string bad_count_text(int64_t count, int64_t most) {
+  return text("the count of take is ", count, ", but it must be from 0 to ", most);
 }
 
-/// What a kernel calls with a fault. Many threads may: the lowest index and the largest value stay.
+[[gnu::cold, gnu::noinline]] inline std::string cause_of(Fault const& fault) {
+  int64_t const index = fault.index();
+  int64_t const value = fault.value();
+  std::string const item = text(fault.role, " has ", value, " at index ", index);
+  switch (fault.kind()) {
+    case Fault::too_short:
+      return text(fault.role, too_short_text(fault.limit, value));
+    case Fault::too_narrow:
+      return text("the items of ", fault.role, " are too narrow for ", value, ", first at index ",
+                  index);
+    case Fault::total_too_narrow:
+      return text("the type of total(x) is too narrow for ", value);
+    case Fault::negative:
+      return item + ", which is negative";
+    case Fault::negative_key:
+      return item + ", which is negative" + how_to_drop;
+    case Fault::too_large:
+      return text(fault.role, " has ", std::uint64_t(value), " at index ", index,
+                  ", but the highest allowed is ", fault.limit);
+    case Fault::decreases:
+      return item + ", after a larger one: it must not decrease";
+    case Fault::unsorted:
+      return text(fault.role, " is not sorted: the key at index ", index,
+                  " goes before the one it follows");
+    case Fault::repeats:
+      return item + " and before it: no index may occur twice";
+    case Fault::sum_too_large:
+      return text("at index ", index, " the sum of ", fault.role, " passes ", fault.limit,
+                  ", the most that the offsets and the total can hold");
+    case Fault::too_many_results:
+      return text(fault.role, " asks for too many results");
+    case Fault::bad_count:
+      return bad_count_text(value, fault.limit);
+    case Fault::no_room:
+      return text(
+          "there is room for ", fault.limit, " ", fault.role, ", but ", value,
+          " are needed: lend more, or call once without deferred to let the container grow");
+    case Fault::bad_first_offset:
+      return "the input's first offset is not 0";
+    case Fault::no_index:
+      return text("an item of row ", index, " does not fit the Index type");
+    default:
+      return text("f gave row ", index,
+                  " other items when it wrote them than when it counted them: it must be pure");
+  }
+}
+
+inline std::string describe(Fault const& fault) {
+  return text("Upsweep::", fault.call, ": ", cause_of(fault));
+}
+
+/// What a kernel calls with a fault. Many threads may: the one at the lowest index stays. All must
+/// give the same `limit`.
 struct FaultNote {
   Fault* record = nullptr;  // null if nobody listens
   std::uint64_t serial = 0;
   char const* call = nullptr;
   char const* role = nullptr;
 
-  KOKKOS_FUNCTION void operator()(Fault::Kind kind, int64_t index, int64_t value) const {
+  KOKKOS_FUNCTION void operator()(Fault::Kind kind, int64_t index, int64_t value,
+                                  int64_t limit = 0) const {
+    if (record == nullptr) return;
     std::uint64_t const owner =
         Kokkos::atomic_compare_exchange(&record->serial, std::uint64_t(0), serial);
     if (owner == 0) {
       record->call = call;
       record->role = role;
-      record->kind = kind;
+      record->limit = limit;
     } else if (owner != serial) {
       return;
     }
-    Kokkos::atomic_max(&record->flipped_index, ~std::uint64_t(index));
-    Kokkos::atomic_max(&record->value, std::uint64_t(value));
+    std::uint64_t const high = ~std::uint64_t(index) << Fault::piece_bits;
+    std::uint64_t const first = high | std::uint64_t(kind);
+    if (Kokkos::atomic_fetch_max(record->words, first) >= first) return;
+    auto bits = std::uint64_t(value);
+    for (int k = 1; k <= Fault::value_pieces; ++k, bits >>= Fault::piece_bits) {
+      Kokkos::atomic_max(record->words + k, high | (bits & Fault::piece_mask));
+    }
   }
+};
+
+/// A fault that the host has found, on its way to the record.
+struct NoteFault {
+  FaultNote note;
+  Fault::Kind kind;
+  int64_t limit;
+
+  KOKKOS_FUNCTION void operator()(int64_t value) const { note(kind, 0, value, limit); }
 };
 
 }  // namespace Upsweep::Impl

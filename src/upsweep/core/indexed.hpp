@@ -23,6 +23,18 @@ struct Indexed {
   }
 };
 
+/// The indices that move nothing.
+struct InOrder {
+  using value_type = int64_t;
+
+  KOKKOS_FORCEINLINE_FUNCTION int64_t operator()(int64_t i) const { return i; }
+};
+
+template <class Items>
+Items indexed(Items const& items, InOrder) {
+  return items;
+}
+
 template <class Items, class Indices>
 Indexed<Items, Indices> indexed(Items const& items, Indices const& indices) {
   return {items, indices};

@@ -14,6 +14,7 @@ struct UsePortable {};
 struct UseNative {};
 struct Reproducible {};
 struct Unchecked {};
+struct Deferred {};
 struct WhatFits {};
 struct DropNegative {};
 
@@ -97,6 +98,14 @@ concept TotalIsView = requires(OptionOf<TotalKind, Options...> total) {
 template <class... Options>
 concept TotalIsVariable = has<TotalKind, Options...> && !TotalIsView<Options...>;
 
+/// Whether a call checks its data on the device, and keeps what it finds in its workspace.
+template <class... Options>
+inline constexpr bool defers = has<Deferred, Options...> && !has<Unchecked, Options...>;
+
+/// Whether it waits for that check instead.
+template <class... Options>
+inline constexpr bool waits_to_check = !has<Deferred, Options...> && !has<Unchecked, Options...>;
+
 template <class... Options>
 using OperatorOf = typename Find<OperatorKind, Sum, Options...>::type;
 
@@ -135,6 +144,10 @@ inline constexpr Impl::Reproducible reproducible{};
 
 /// Skips the checks of the data, and any wait for them. Bad data is then undefined behaviour.
 inline constexpr Impl::Unchecked unchecked{};
+
+/// Checks the data on the device, and returns nothing, so the call does not wait. The `Workspace`
+/// keeps a fault for `check()`.
+inline constexpr Impl::Deferred deferred{};
 
 /// Results that have no room are lost, and the call reports the room needed, where it would throw.
 inline constexpr Impl::WhatFits what_fits{};

@@ -25,7 +25,8 @@ class Context {
   Context& operator=(Context const&) = delete;
 
   ~Context() {
-    if (!keeps_faults_) return;
+    // A graph that is still being captured cannot have run.
+    if (!keeps_faults_ || (!may_have_fault_ && !is_captured_) || is_capturing(exec_)) return;
     try {
       throw_kept_fault();
     } catch (std::exception const& error) {
@@ -39,8 +40,9 @@ class Context {
 
   /// Waits for the instance, and throws the fault that a kernel has noted, once.
   void wait(char const* reason) {
+    require_direct_to_wait();
     Fault fault{};
-    if (std::exchange(may_have_fault_, false)) {
+    if (std::exchange(may_have_fault_, false) || (is_captured_ && fault_.data() != nullptr)) {
       Memory<Exec>::copy_to_host(exec_, &fault, fault_.data(), sizeof(Fault));
     }
     fence(exec_, reason);
@@ -49,7 +51,7 @@ class Context {
     throw Error(describe(fault));
   }
 
-  /// The same, but it also sees what the replay of a captured graph has noted.
+  /// The same, but it looks for a fault even if none is expected.
   void check() {
     may_have_fault_ = fault_.data() != nullptr;
     wait("Upsweep::wait for the faults of earlier calls");
@@ -57,7 +59,30 @@ class Context {
 
   /// A call that waits does this first, so that it throws before it writes anything.
   void throw_kept_fault() {
-    if (may_have_fault_) check();
+    if (may_have_fault_ || is_captured_) check();
+  }
+
+  /// Each call does this first. Once one has been captured, a replay may use the scratch, and may
+  /// note a fault, at any time.
+  void watch_for_graphs() {
+    if (is_captured_ || !is_capturing(exec_)) return;
+    is_captured_ = true;
+    pool().keep_for_graphs();
+  }
+
+  /// Comes before a wait, and before a copy to the host, which a replay would write to a stack that
+  /// is gone.
+  void require_direct_to_wait() const {
+    if (!is_capturing(exec_)) return;
+    fail(current_call(),
+         "a call in a graph cannot wait: pass a Workspace and deferred, and take its results "
+         "through total(view)");
+  }
+
+  /// Queues a copy, for which the caller must then `wait`.
+  void copy_to_host(void* to, void const* from, std::size_t bytes) const {
+    require_direct_to_wait();
+    Memory<Exec>::copy_to_host(exec_, to, from, bytes);
   }
 
   /// Allocates the place where kernels note a fault, unless it is there.
@@ -86,6 +111,13 @@ class Context {
     expect_fault();
   }
 
+  /// Both steps at once, for a `deferred` call: its context keeps faults, and it does not wait.
+  FaultNote deferred_note(char const* role) {
+    FaultNote const note = fault_note(role);
+    expect_fault();
+    return note;
+  }
+
   /// Runs `work()` with kernels that take their scratch and do nothing else. The same work on as
   /// many items or fewer then allocates nothing, and so cannot fail halfway.
   template <class Work>
@@ -112,12 +144,13 @@ class Context {
   bool keeps_faults_;
   bool may_have_fault_ = false;
   bool is_dry_ = false;
+  bool is_captured_ = false;
 };
 
 /// An uninitialised array, valid for the work that is queued while it is in scope.
 template <class T, class Exec>
 class Scratch {
-  static_assert(alignof(T) <= scratch_alignment, "Upsweep: an item's alignment may be 256 at most");
+  static_assert(alignment_in_scratch<T>() > 0);
 
  public:
   Scratch(Context<Exec>& context, int64_t count)

@@ -38,7 +38,7 @@ class ScratchPool {
               aligned(bytes)};
     }
     while (blocks_.size() <= depth_) blocks_.emplace_back(exec_);
-    blocks_[depth_].reserve(bytes);
+    grow(blocks_[depth_], bytes);
     ++entries_in_blocks_;
     return {blocks_[depth_++].data(), false, 0};
   }
@@ -58,7 +58,8 @@ class ScratchPool {
     void* const data = is_in_block ? status_block_.data() : arena_.data();
     if (launches_ >= max_launches) {
       Memory<Exec>::zero(exec_, data, is_in_block ? status_block_.bytes() : status_bytes_);
-      launches_ = 0;
+      // A clearing that is captured has not happened.
+      if (!is_captured_ || !is_capturing(exec_)) launches_ = 0;
     }
     ++launches_;
     return data;
@@ -80,11 +81,15 @@ class ScratchPool {
     arena_.reserve(size);
   }
 
+  /// Says that a graph now holds addresses in the pool. They then stay valid as long as it lives.
+  void keep_for_graphs() { is_captured_ = true; }
+
   /// The stack must be empty.
   void release() {
+    for (auto& block : blocks_) retire(block);
     blocks_.clear();
-    status_block_.release();
-    arena_.release();
+    retire(status_block_);
+    retire(arena_);
     status_bytes_ = 0;
     peak_stack_bytes_ = 0;
   }
@@ -96,12 +101,27 @@ class ScratchPool {
     return (bytes + scratch_alignment - 1) / scratch_alignment * scratch_alignment;
   }
 
+  void retire(Block<Exec>& block) {
+    if (is_captured_ && block.bytes() > 0) retired_.push_back(std::move(block));
+    block.release();  // NOLINT(bugprone-use-after-move): a move leaves it empty
+  }
+
+  /// Returns whether the block has new memory.
+  bool grow(Block<Exec>& block, std::size_t bytes) {
+    if (is_captured_ && bytes > block.bytes()) {
+      bytes = grown_size(block.bytes(), bytes);
+      require_direct_to_allocate(exec_);
+      retire(block);
+    }
+    return block.reserve(bytes);
+  }
+
   /// Returns whether the tile status has new memory. It takes only a part of the arena that the
   /// stack has never used, so that an array which has fitted once always fits.
   bool grow_status(std::size_t bytes) {
     if (status_block_.bytes() > 0 || bytes > arena_.bytes() - peak_stack_bytes_) {
-      status_bytes_ = 0;
-      return status_block_.reserve(bytes);
+      if (!is_captured_) status_bytes_ = 0;
+      return grow(status_block_, bytes);
     }
     if (bytes <= status_bytes_) return false;
     status_bytes_ = aligned(bytes);
@@ -121,6 +141,8 @@ class ScratchPool {
 
   Block<Exec> status_block_;
   std::uint32_t launches_ = 0;
+  bool is_captured_ = false;
+  std::vector<Block<Exec>> retired_;
 };
 
 }  // namespace Upsweep::Impl

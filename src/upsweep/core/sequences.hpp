@@ -103,6 +103,18 @@ struct Capped {
   KOKKOS_FORCEINLINE_FUNCTION Sequence const& base() const { return sequence; }
 };
 
+/// A sink that starts `*skipped` items in.
+template <class Out>
+struct After {
+  Out out;
+  int64_t const* skipped;
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i, T const& item) const {
+    out(*skipped + i, item);
+  }
+};
+
 /// The source whose item `i` is `i * step`.
 template <class T>
 struct Multiples {

@@ -52,9 +52,7 @@ class AwaitedValue {
 
   T wait() {
     if (context_.is_dry()) return value_;
-    if constexpr (is_staged) {
-      Memory<Exec>::copy_to_host(context_.exec(), &value_, staged_.data(), sizeof(T));
-    }
+    if constexpr (is_staged) context_.copy_to_host(&value_, staged_.data(), sizeof(T));
     context_.wait("Upsweep::wait for a value that the host needs");
     return value_;
   }
@@ -82,7 +80,7 @@ T await_value(Context<Exec>& context, Work const& work) {
 template <class Exec, class T>
 T await_copy(Context<Exec>& context, T const* item) {
   T value = blank<T>();
-  Memory<Exec>::copy_to_host(context.exec(), &value, item, sizeof(T));
+  context.copy_to_host(&value, item, sizeof(T));
   context.wait("Upsweep::wait for a value that the host needs");
   return value;
 }

@@ -29,7 +29,10 @@ class Workspace {
 
   /// Waits, and throws the first fault of the calls that did not wait, once. Otherwise the next
   /// call that waits throws it, or else the last copy of the workspace aborts with it.
-  void check() const { context_->check(); }
+  void check() const {
+    Impl::NamedCall const call("Workspace::check");
+    context_->check();
+  }
 
   /// The instance on which calls run.
   ExecutionSpace const& exec() const { return context_->exec(); }
@@ -48,7 +51,8 @@ class Workspace {
   }
 
   /// Frees the scratch, after the work that is queued. A kept fault stays, and so does the
-  /// workspace: the next call allocates again.
+  /// workspace: the next call allocates again. Scratch that a graph may use is freed only with the
+  /// workspace.
   void release() const {
     Impl::Call const call("Workspace::release");
     context_->pool().release();
@@ -107,12 +111,26 @@ concept FromHost = OneDevice<T> || is_ranks<T>;
 template <FromHost Where>
 using ExecOf = typename Where::execution_space;
 
+template <class Where, class... Options>
+struct NeedsDeferrable {
+  static constexpr bool keeps_faults = !has<Deferred, Options...> || is_workspace<Where>;
+  static constexpr bool stays_on_device =
+      !has<Deferred, Options...> || !has<TotalKind, Options...> || TotalIsView<Options...>;
+  static_assert(
+      keeps_faults,
+      "Upsweep: deferred keeps its faults in a Workspace: pass one as the first argument");
+  static_assert(!keeps_faults || stays_on_device,
+                "Upsweep: a deferred call does not wait for its total(x): give that a View");
+  static constexpr bool value = keeps_faults && stays_on_device;
+};
+
 /// A workspace's context, or one that lives for the call. Bind it to `auto&&`.
 template <FromHost Where>
 decltype(auto) context_of(Where const& where) {
   if constexpr (Kokkos::is_execution_space_v<Where>) {
     return Context<Where>(where);
   } else {
+    Access::context(where).watch_for_graphs();
     return Access::context(where);
   }
 }

@@ -16,20 +16,23 @@ struct NeedsPlan : std::is_same<Plan, PlanFor<Exec>> {
 /// Ranks must agree on the shape of a row.
 template <class In>
 CallSignature with_row_shape(CallSignature signature, [[maybe_unused]] In const& in) {
-  if constexpr (HasRows<In>) {
-    for (int k = 1; k < int(In::rank()); ++k) signature = signature.with(in.extent(k));
+  if constexpr (HasRows<In> || AnyFields<In>) {
+    for (FieldShape const& shape : shapes_of(in)) {
+      signature = signature.with(shape.item_bytes, shape.rank);
+      for (int k = 1; k < shape.rank; ++k) signature = signature.with(shape.extents[k]);
+    }
   }
   return signature;
 }
 
-/// The bytes in which one item, or one row, of an input travels.
+/// The type of an input's items, as far as it has one.
 template <class In>
-int64_t bytes_to_send([[maybe_unused]] In const& in) {
-  if constexpr (HasRows<In>) {
-    return grid_of(in).row_items() * int64_t(sizeof(ValueOf<In>));
-  } else {
-    return sizeof(ValueOf<In>);
-  }
+using ItemOf = ValueOf<std::conditional_t<AnyFields<In>, Contiguous<std::byte>, In>>;
+
+/// The bytes in which one item of an input travels.
+template <class In>
+int64_t bytes_to_send(In const& in) {
+  return packed_bytes(table_of<false>(in));
 }
 
 /// Sends the items of `in` in this `order`, and writes those that arrive to `out`. The buffers have
@@ -37,34 +40,29 @@ int64_t bytes_to_send([[maybe_unused]] In const& in) {
 template <class... Options, class Exec, class In, class Order, class Out>
 void send_items(Ranks<Exec> const& ranks, Routes const& routes, In const& in, Order const& order,
                 Out const& out) {
-  using T = ValueOf<In>;
+  constexpr auto backend = pick_backend<Exec, 0, Options...>();
   Context<Exec>& context = context_of(ranks);
   auto& buffers = *Access::state(ranks);
-  int64_t const sent = routes.sent.items;
-  int64_t const received = routes.received.items;
-  T* const outgoing = buffers.template send_buffer<T>();
-  T const* const incoming = buffers.template receive_buffer<T>();
-  if constexpr (HasRows<In>) {
-    Multiples<int64_t> const in_order{};
-    auto const rows = grid_of(in);
-    move_rows(context, sent, rows, order, rows.packed(outgoing, sent), in_order);
-    buffers.exchange(Access::communicator(ranks), routes, bytes_to_send(in));
-    move_rows(context, received, rows.packed(incoming, received), in_order, grid_of(out), in_order);
-  } else {
-    constexpr auto backend = pick_backend<Exec, 0, Options...>();
-    transform(backend, context, sent, indexed(source_of(in), order), Contiguous<T>{outgoing});
-    buffers.exchange(Access::communicator(ranks), routes, sizeof(T));
-    transform(backend, context, received, Contiguous<T const>{incoming}, sink_of(out));
-  }
+  auto const table = table_of<false>(in);
+  int64_t const bytes = packed_bytes(table);
+  auto const records = [&](void* buffer) { return Packer::of_records(buffer, bytes).pack(table); };
+  move_rows(backend, context, routes.sent.items, table, order,
+            records(buffers.template send_buffer<std::byte>()), InOrder{});
+  buffers.exchange(Access::communicator(ranks), routes, bytes);
+  move_rows(backend, context, routes.received.items,
+            records(buffers.template receive_buffer<std::byte>()), InOrder{}, table_of<true>(out),
+            InOrder{});
 }
 
 struct Migrate {
   template <FromHost Where, class Plan, class In, class Out, class... Options>
   void operator()(Where const& ranks, Plan const& plan, In const& in, Out const& out,
                   Options const&... options) const {
-    if constexpr (passes<NeedsRanks<Where>, NeedsPlan<ExecOf<Where>, Plan>,
-                         NeedsMovable<ExecOf<Where>, In, Out>,
-                         Accepts<Unchecked, UsePortable, Label>::Given<Options...>>) {
+    if constexpr (is_taken<In>) {
+      call_on_counts("migrate", *this, ranks, plan, in, out, options...);
+    } else if constexpr (passes<NeedsRanks<Where>, NeedsPlan<ExecOf<Where>, Plan>,
+                                NeedsMovable<ExecOf<Where>, In, Out>,
+                                Accepts<Unchecked, UsePortable, Label>::Given<Options...>>) {
       Call const call("migrate", options...);
       auto const& state = Access::state(plan);
       auto& buffers = *Access::state(ranks);
@@ -76,7 +74,7 @@ struct Migrate {
         require_length(call, input, state->items);
         require_length(call, output, plan.size());
         require_same_rows(call, input, output);
-        call.require_apart(output);
+        require_items_apart(call, output);
         buffers.reserve(state->routes.sent.items * bytes_to_send(in),
                         plan.size() * bytes_to_send(in));
       };
@@ -84,7 +82,7 @@ struct Migrate {
         prepare();
       } else {
         CallSignature const signature =
-            signature_of<ValueOf<In>>(call).with(state ? state->serial : 0);
+            signature_of<ItemOf<In>>(call).with(state ? state->serial : 0);
         Distributed::agree(ranks, call, with_row_shape(signature, in), 0, prepare);
       }
       send_items<Options...>(ranks, state->routes, in,
@@ -96,7 +94,7 @@ struct Migrate {
 }  // namespace Impl
 
 /// `migrate(ranks, plan, in, out, options...)`: sends the items of `in`, or the rows of a View of
-/// any rank, as planned, and writes the `plan.size()` that arrive to `out`.
+/// any rank or fields, as planned, and writes the `plan.size()` that arrive to `out`.
 ///
 /// All are read before any is written, so `out` may overlap `in` in any way. With `unchecked`, a
 /// rank talks only to those that it trades with, and the others do not learn of its bad arguments.

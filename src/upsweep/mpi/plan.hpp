@@ -101,11 +101,12 @@ struct PlanMigration {
   template <FromHost Where, class Destinations, class... Options>
   auto operator()(Where const& ranks, Destinations const& destinations,
                   Options const&... options) const {
-    if constexpr (passes<
-                      NeedsRanks<Where>,
-                      NeedsIntegers<Role::destinations, ExecOf<Where>, Destinations>,
-                      NeedsPickedItems<ExecOf<Where>, OptionOf<ItemsKind, Options...>, Options...>,
-                      Accepts<ItemsKind, DropNegative, UsePortable, Label>::Given<Options...>>) {
+    if constexpr (is_taken<Destinations>) {
+      return call_on_counts("plan_migration", *this, ranks, destinations, options...);
+    } else if constexpr (
+        passes<NeedsRanks<Where>, NeedsIntegers<Role::destinations, ExecOf<Where>, Destinations>,
+               NeedsPickedItems<ExecOf<Where>, OptionOf<ItemsKind, Options...>, Options...>,
+               Accepts<ItemsKind, DropNegative, UsePortable, Label>::Given<Options...>>) {
       Call const call("plan_migration", options...);
       auto const targets = argument("destinations", destinations);
       if constexpr (has<ItemsKind, Options...>) {

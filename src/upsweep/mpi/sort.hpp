@@ -38,12 +38,12 @@ void Distributed::sort(Ranks<Exec> const& ranks, Call const& call, Argument<Keys
                        Argument<Values> const& values, Options const&... options) {
   using Key = ValueOf<Keys>;
   // Rows travel apart from their keys, and what arrives is sorted again.
-  constexpr bool has_rows = HasRows<Values>;
+  constexpr bool has_rows = HasRows<Values> || AnyFields<Values>;
   auto const values_with_keys = [&] {
     if constexpr (has_rows) {
       return Discard{};
     } else {
-      return value_sink(values);
+      return table_of<true>(values.value);
     }
   };
   Entries<decltype(sink_of(keys.value)), decltype(values_with_keys())> const entries{
@@ -56,7 +56,7 @@ void Distributed::sort(Ranks<Exec> const& ranks, Call const& call, Argument<Keys
   int64_t const n = keys.used;
   Bits const range = Impl::get<Bits>(options..., Bits{0, 0});
   CallSignature const signature =
-      signature_of<Key>(call).with(bytes_of<ValueOf<Values>>, has<Descending, Options...>,
+      signature_of<Key>(call).with(bytes_of<ItemOf<Values>>, has<Descending, Options...>,
                                    has<CompareKind, Options...>, range.begin, range.end);
 
   auto const sort_own = [&] { sort_in_place(call, ranks, keys, values, options...); };
@@ -76,7 +76,7 @@ void Distributed::sort(Ranks<Exec> const& ranks, Call const& call, Argument<Keys
   agree(ranks, call, with_row_shape(signature, values.value), n, [&] {
     if (comm.size() == 1) return sort_own();
     context.reserve_for(sort_own);
-    int64_t const bytes = n * std::max<int64_t>(sizeof(T), item_bytes(value_sink(values)));
+    int64_t const bytes = n * std::max<int64_t>(sizeof(T), bytes_to_send(values.value));
     buffers.reserve(bytes, bytes);
     splitters.emplace(ranks);
     context.reserve_for([&] { put_in_order(MessageLayout({n / 2, n - n / 2})); });
@@ -90,8 +90,8 @@ void Distributed::sort(Ranks<Exec> const& ranks, Call const& call, Argument<Keys
   });
   Routes const routes = routes_of(comm, counts);
   if constexpr (has_rows) {
-    send_items<Options...>(ranks, routes, keys.value, Multiples<int64_t>{}, keys.value);
-    send_items<Options...>(ranks, routes, values.value, Multiples<int64_t>{}, values.value);
+    send_items<Options...>(ranks, routes, keys.value, InOrder{}, keys.value);
+    send_items<Options...>(ranks, routes, values.value, InOrder{}, values.value);
   } else {
     transform(backend, context, n, entries, Contiguous<T>{buffers.template send_buffer<T>()});
     buffers.exchange(comm, routes, sizeof(T));

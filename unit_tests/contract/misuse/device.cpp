@@ -125,4 +125,35 @@ void across_a_device() {
   gather(exec, matrix, ints, view<int const**>());
 }
 
+void fields_take_and_deferred() {
+  // error: a field is a View of rank 1
+  fields(ints, count);
+  // error: the parameter of Fields is a memory space
+  Fields<int> const of_ints;
+  // error: add a View that is in the memory space
+  any<Fields<>>().add(far<int*>());
+  // error: fields(...) move to as many
+  gather(exec, fields(ints, floats), ints, fields(ints));
+  // error: the execution space cannot reach the memory space of these Fields
+  gather(exec, any<Fields<FarSpace>>(), ints, any<Fields<>>());
+  // error: a Fields only moves bytes
+  scatter(exec, any<Fields<>>(), ints, any<Fields<>>(), Sum{});
+  // error: scatter takes drop_negative only with an operator
+  scatter(exec, ints, ints, ints, drop_negative);
+  // error: a scatter with an operator reads its output
+  scatter(exec, ints, ints, sink(TakesAnything{}), Sum{});
+  // error: take(in, count) needs a rank-0 View
+  take(ints, count);
+  // error: take(in, count) needs a plain input
+  take(take(ints, view<int>()), view<int>());
+  // error: the count of take(in, count) must be in memory
+  sort(exec, take(ints, far<int>()));
+  // error: deferred keeps its faults in a Workspace
+  gather(exec, ints, ints, ints, deferred);
+  // error: a deferred call does not wait for its total
+  inclusive_scan(any<Workspace<Exec>>(), ints, ints, total(count), deferred);
+  // error: a deferred call returns nothing
+  reduce(any<Workspace<Exec>>(), ints, deferred);
+}
+
 }  // namespace Misuse

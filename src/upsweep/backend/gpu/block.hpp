@@ -20,6 +20,27 @@ struct SharedArray {
   __device__ T& operator[](int i) { return reinterpret_cast<T*>(bytes)[i]; }
 };
 
+/// The sum of the `value`s of the earlier threads of the block, and that of all.
+struct BlockSum {
+  int before, all;
+};
+
+/// All threads make the call, which is a barrier.
+__device__ inline BlockSum block_sum(int value) {
+  UPSWEEP_IMPL_SHARED(warp_sums, int[block_warps]);
+  int const scanned = warp_scan(value, Sum{}, warp_size);
+  sync_block();  // the last call's sums have been read
+  if (lane_index() == warp_size - 1) warp_sums[warp_index()] = scanned;
+  sync_block();
+  BlockSum sum{scanned - value, 0};
+#pragma unroll
+  for (int w = 0; w < block_warps; ++w) {
+    if (w < warp_index()) sum.before += warp_sums[w];
+    sum.all += warp_sums[w];
+  }
+  return sum;
+}
+
 struct Idle {
   __device__ void operator()() const {}
 };
@@ -50,6 +71,13 @@ class GridScan {
 
   /// Leaves earlier tiles out of this tile's prefixes, so that it does not wait for them.
   __device__ void stay_in_tile() { looks_back_ = false; }
+
+  /// For a tile that needs no prefix, in place of the calls below: one warp posts `aggregate()`.
+  /// This is no barrier.
+  template <class Op, class Aggregate>
+  __device__ void post_alone(Op const& op, Aggregate const& aggregate) const {
+    if (warp_index() == warps - 1) look_back_.template post<Nested>(ticket_, aggregate(), op);
+  }
 
   /// The fold of `seed` and of the `value`s of all earlier threads, of which only the first
   /// `active` have one in this tile. With `wanted = false`, the tile only serves later ones.

@@ -3,9 +3,10 @@
 // Segments by offsets. A small kernel first divides items and segments into tiles, so that no block
 // has too many of either, as in Baxter's load-balancing search (moderngpu, 2013). A block then
 // turns its offsets into head flags in shared memory, and runs the segmented scan. A reduction
-// reads each segment's result from the scan at its last item.
+// reads each segment's result from the scan at its last item, unless the tile's are all short.
 
 #include <upsweep/backend/gpu/heads.hpp>
+#include <upsweep/backend/gpu/short_segments.hpp>
 #include <upsweep/backend/jobs/tile_boundaries.hpp>
 #include <upsweep/backend/portable/for_each.hpp>
 
@@ -29,11 +30,6 @@ __device__ void for_each_read(int count, Read const& read, Visit const& visit) {
   }
 }
 
-/// Where a segment lies in its tile.
-struct SegmentRange {
-  int begin, end;
-};
-
 struct Tiling {
   TileBoundary const* boundaries;
   int64_t tiles;
@@ -50,19 +46,26 @@ __global__ void __launch_bounds__(GpuTuning::threads)
   // A byte for each item: setting bits would take atomics.
   UPSWEEP_IMPL_SHARED(head_flags, Tile<unsigned char, Values::items>);
   head_flags.template for_own_items<true>(Values::size, [](int, unsigned char& flag) { flag = 0; });
+  UPSWEEP_IMPL_SHARED(shorts, ShortSegments<T>);
+  if (!Job::writes && thread_index() == 0) shorts.has_long = 0;
   SegmentScan<Job> grid(look_back);
   TileBoundary const from = tiling.boundaries[grid.tile()];
   TileBoundary const to = tiling.boundaries[grid.tile() + 1];
   int const count = int(to.item - from.item);
   int const segments = int(to.segment - from.segment);
-  // Only the first offset can lie before the tile.
   auto const offset = [&](int k) {
-    return int(max(bounds(from.segment + k) - from.item, int64_t(-1)));
+    return int(max(bounds(from.segment + k) - from.item, int64_t(-1 - ShortSegments<T>::longest)));
+  };
+  // Segment `segments` goes on in the next tile.
+  auto const range_of = [&](int k) {
+    return SegmentRange{offset(k), k < segments ? offset(k + 1) : count};
   };
 
   values.start_load(job.in, from.item, count);
-  for_each_read(segments + 1, offset, [&](int, int at) {
-    if (at >= 0 && at < count) head_flags[at] = 1;
+  if constexpr (!Job::writes) shorts.load_before(job.in, from.item, offset(0));
+  for_each_read(segments + 1, range_of, [&](int, SegmentRange range) {
+    if (range.begin >= 0 && range.begin < count) head_flags[range.begin] = 1;
+    if (!Job::writes && range.end - range.begin > ShortSegments<T>::longest) shorts.has_long = 1;
   });
   if (int64_t const ahead = grid.tile() + tiling.prefetch_tiles;
       thread_index() == GpuTuning::threads - 1 && ahead < tiling.tiles) {
@@ -73,6 +76,18 @@ __global__ void __launch_bounds__(GpuTuning::threads)
   }
   finish_loads();
   sync_block();
+  if constexpr (!Job::writes) {
+    if (shorts.has_long == 0) {
+      // The last segment is folded from its head, so later tiles need nothing before this one.
+      grid.post_alone(segmented_op(job), [&] {
+        return Segmented<T, int>{shorts.fold(job, values, range_of(segments), false), 1};
+      });
+      bool const stagger = count > GpuTuning::stagger_items * segments;
+      return for_each_read(segments, range_of, [&](int k, SegmentRange range) {
+        job.sums(from.segment + k, shorts.fold(job, values, range, stagger));
+      });
+    }
+  }
   unsigned heads = 0;
   head_flags.template for_own_items<false>(
       Values::size, [&](int k, unsigned char flag) { heads |= unsigned(flag) << k; });
@@ -87,15 +102,9 @@ __global__ void __launch_bounds__(GpuTuning::threads)
     scan_own_items(job, values, count, heads, carry,
                    [](bool, T const&, T const& sum) { return sum; });
     sync_block();
-    for_each_read(
-        segments,
-        [&](int k) {
-          return SegmentRange{offset(k), offset(k + 1)};
-        },
-        [&](int k, SegmentRange range) {
-          job.sums(from.segment + k,
-                   range.begin == range.end ? job.seed.value : values[range.end - 1]);
-        });
+    for_each_read(segments, range_of, [&](int k, SegmentRange range) {
+      job.sums(from.segment + k, range.begin == range.end ? job.seed.value : values[range.end - 1]);
+    });
     if (Job::writes && !job.inclusive) {
       sync_block();
       T before = carry.value;

@@ -102,7 +102,7 @@ __global__ void __launch_bounds__(GpuTuning::threads)
   };
   int64_t const end = pass.end_of(chunk);
   for (int64_t first = chunk * pass.rows; first < end; first += batch * height) {
-    step(first, int(min(end - first, int64_t(batch * height))));
+    step(first, int(min(end - first, int64_t(batch) * height)));
   }
   if (y == 0 && has_line) pass.finish(chunk, line, carry.value());
 }

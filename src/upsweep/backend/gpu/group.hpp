@@ -98,7 +98,7 @@ void group_by_sorting(Backend backend, Context<GpuSpace>& context, Job const& jo
 }
 
 template <SortsByVendor Backend, class Job>
-void group_kernel(Backend backend, Context<GpuSpace>& context, Job const& job, bool keeps_all) {
+void group_by_radix(Backend backend, Context<GpuSpace>& context, Job const& job, bool keeps_all) {
   // The sort gets a 32-bit count, and a dropped key needs a row after the last.
   if (job.rows > 1 << max_digit_bits && job.n <= INT32_MAX && job.rows <= INT32_MAX) {
     group_by_sorting(backend, context, job, keeps_all);

@@ -16,6 +16,16 @@ namespace Upsweep::Impl {
 template <class T>
 using SelectTile = Tile<T, items_per_thread<T>(GpuTuning::bytes_per_thread, 64)>;
 
+/// Calls `work(held)` once each lane holds its item of every round, and none reads the tile any
+/// more.
+template <class T, int... Round, class Work>
+__device__ __forceinline__ void with_own_items(T const* items, std::integer_sequence<int, Round...>,
+                                               Work const& work) {
+  T const held[] = {items[Round * warp_size + lane_index()]...};
+  sync_warp();
+  work(held);
+}
+
 template <class Job>
 __global__ void __launch_bounds__(GpuTuning::threads)
     select_tiles(Job const job, LookBack<int64_t> const look_back) {
@@ -59,8 +69,8 @@ __global__ void __launch_bounds__(GpuTuning::threads)
 
   // Calls `visit(j, kept, rank in the warp)` on each of the lane's places.
   constexpr bool gathers = !Job::drops && !Job::locates;
-  [[maybe_unused]] constexpr int unrolled = gathers ? Items::items : 4;
   auto const rank_items = [&](auto const& visit) {
+    [[maybe_unused]] constexpr int unrolled = Job::locates ? 4 : Items::items;
     int placed = 0;
 #pragma unroll unrolled
     for (int round = 0; round < Items::items; ++round) {
@@ -86,6 +96,18 @@ __global__ void __launch_bounds__(GpuTuning::threads)
       });
     });
     Items::Copy::store(job.kept, base, items, warp_kept);
+  } else if constexpr (!Job::locates) {
+    // The same for both kinds: the dropped items follow the kept ones.
+    base = prefix([&] {
+      with_own_items(items, std::make_integer_sequence<int, Items::items>(), [&](T const* held) {
+        int round = 0;
+        rank_items([&](int j, bool kept, int rank) {
+          items[kept ? rank : warp_kept + j - rank] = held[round++];
+        });
+      });
+    });
+    Items::Copy::store(job.kept, base, items, warp_kept);
+    Items::Copy::store(job.dropped, first - base, items + warp_kept, count - warp_kept);
   } else {
     base = prefix(Idle{});
     rank_items([&](int j, bool kept, int rank) {

@@ -23,6 +23,10 @@ struct GpuTuning {
   /// Loads that a thread issues before it needs the first.
   static constexpr int column_batch = 9;  // odd, to spread lanes over the banks
   static constexpr int offset_batch = 4;
+  /// One thread reduces a segment of so many bytes. If a tile's have more than so many items on
+  /// average, the lanes stagger their reads.
+  static constexpr int short_segment_bytes = 512;
+  static constexpr int stagger_items = 8;
   /// Counts for each warp of `expand`, and the warps that it starts however few there are.
   static constexpr int expand_items = 2048;
   static constexpr int expand_min_warps = 4096;
@@ -32,11 +36,26 @@ struct GpuTuning {
   /// Of keys wider than 4 bytes, for each thread of a merge.
   static constexpr int merge_bytes = 80;
   static constexpr int merge_batch = 5;
+  /// About so many blocks run at once.
+  static constexpr int resident_blocks = 1024;
+  /// A fold by key goes through a copy of the rows in shared memory, if that takes no more bytes
+  /// and a row has so many items on average.
+  static constexpr int fold_copy_bytes = 24 << 10;
+  static constexpr int fold_copy_items = 256;
+  /// Grouping takes one launch for up to so many items and rows, if a row has on average no more
+  /// than the second number. An item of a row that is not `long` is compared with all of it.
+  static constexpr int one_launch_items = 1 << 23;
+  static constexpr int one_launch_mean_row = 64;
+  static constexpr int long_row = 512;
+  /// So many of its blocks share a multiprocessor, and each phase has about so many in all.
+  static constexpr int grouping_blocks = 6;
+  static constexpr int grouping_parts = 1536;
   /// One block reduces so many items without a tile.
   static constexpr int few_items = 16 * threads;
   /// On a full GPU, polling for a post that cannot have come yet only delays it.
   static constexpr unsigned first_poll_ns = 1000;
   static constexpr unsigned poll_interval_ns = 30;
+  static constexpr unsigned phase_poll_ns = 100;
 };
 
 }  // namespace Upsweep::Impl

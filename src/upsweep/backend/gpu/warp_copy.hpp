@@ -74,6 +74,11 @@ class WarpCopy {
     }
   }
 
+  template <class Out>
+  __device__ static void store(After<Out> const& out, int64_t first, T const* from, int count) {
+    store(out.out, *out.skipped + first, from, count);
+  }
+
  private:
   __device__ static bool moves_in_packs(void const* data, int count) {
     return count == Whole && reinterpret_cast<uintptr_t>(data) % 16 == 0;
@@ -110,8 +115,9 @@ class WarpCopy {
       });
     } else if constexpr (alignof(T) >= 4) {
       using Word = std::conditional_t<alignof(T) == 4, int, long long>;
+      constexpr int words = int(sizeof(T)) / int(sizeof(Word));
       UPSWEEP_IMPL_UNROLL_COPIES
-      for (int i = lane_index(); i < count * int(sizeof(T) / sizeof(Word)); i += warp_size) {
+      for (int i = lane_index(); i < count * words; i += warp_size) {
         start_copy_to_shared<sizeof(Word)>(reinterpret_cast<Word*>(to) + i,
                                            reinterpret_cast<Word const*>(from) + i);
       }

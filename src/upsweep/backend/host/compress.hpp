@@ -110,7 +110,9 @@ int compress(In const in, int64_t first, unsigned char const* flags, int count, 
 template <class Out, class T>
 void copy_out(Out const out, int64_t first, T const* __restrict items, int count) {
   if constexpr (std::is_same_v<Out, Contiguous<T>>) {
-    if (count > 0) std::memcpy(static_cast<void*>(out.data + first), items, count * sizeof(T));
+    if (count <= 0) return;
+    std::memcpy(static_cast<void*>(out.data + first), static_cast<void const*>(items),
+                count * sizeof(T));
   } else if constexpr (requires { out.capacity; }) {
     copy_out(out.sequence, first, items,
              int(Kokkos::clamp<int64_t>(out.capacity - first, 0, count)));

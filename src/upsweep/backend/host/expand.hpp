@@ -58,6 +58,7 @@ void expand_share(Job const job, Share const share) {
 template <class Exec, class Job>
 void expand_kernel(HostBackend, Context<Exec>& context, Job const& job) {
   if (context.is_dry()) return;
+  if (job.starts[job.groups()] < 0) return job.total(job.starts[job.groups()]);
   int64_t const shares = ceil_div(job.room_before(job.groups()), HostTuning::tile_bytes);
   run_tasks("Upsweep::host::expand", context.exec(), shares,
             [&](int64_t share) { expand_share(job, job.share(share, shares)); });

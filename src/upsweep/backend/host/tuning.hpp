@@ -27,6 +27,8 @@ struct HostTuning {
   static constexpr int insertion_items = 24;
   /// How many items ahead a thread prefetches where it will write at random.
   static constexpr int scatter_ahead = 16;
+  /// Moving or folding so many items by index is about a tile's work.
+  static constexpr int indexed_items = 2048;
 
 #if defined(__AVX512F__)
   static constexpr int vector_bytes = 64;

@@ -46,14 +46,17 @@ struct ExpandJob {
   Counts counts;
   Emit emit;
   Total total;
-  /// The position of each group's first result, and then the count of all.
+  /// The position of each group's first result, and then the count of all. If that is negative,
+  /// nothing is emitted.
   int64_t const* starts;
 
   KOKKOS_FUNCTION int64_t groups() const { return ceil_div(n, expand_group); }
 
   /// Called once for each worker. The first call also serves the total.
   KOKKOS_FUNCTION Share share(int64_t worker, int64_t workers) const {
-    if (worker == 0) total(starts[groups()]);
+    int64_t const all = starts[groups()];
+    if (worker == 0) total(all);
+    if (all < 0) return {};
     int64_t const each = ceil_div(room_before(groups()), workers);
     auto const locate = [&](int64_t room, int64_t& position) {
       int64_t const group =

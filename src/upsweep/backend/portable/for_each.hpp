@@ -4,6 +4,10 @@
 
 namespace Upsweep::Impl {
 
+/// Without this, a body of over 512 bytes goes through a GPU's constant memory. That waits for the
+/// last kernel that did so, and cannot be replayed from a graph.
+using AsParameters = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
+
 /// Queues `body(i)` for each `i` below `n`.
 template <class Exec, class Body>
 void for_each_index(char const* label, Exec const& exec, int64_t n, Body const& body) {
@@ -14,8 +18,9 @@ void for_each_index(char const* label, Exec const& exec, int64_t n, Body const& 
       });
     }
   }
-  Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<int64_t>>(exec, 0, n),
-                       body);
+
+  Kokkos::parallel_for(
+      label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<int64_t>, AsParameters>(exec, 0, n), body);
 }
 
 template <class Target, class T>

@@ -95,7 +95,7 @@ void group_by_passes(Backend backend, Context<Exec>& context, Job const& job) {
 }
 
 template <class Backend, class Exec, class Job>
-void group_kernel(Backend backend, Context<Exec>& context, Job const& job, bool /*keeps_all*/) {
+void group_by_radix(Backend backend, Context<Exec>& context, Job const& job, bool /*keeps_all*/) {
   group_by_passes(backend, context, job);
 }
 

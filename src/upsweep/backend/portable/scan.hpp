@@ -43,7 +43,7 @@ template <class Exec, class Job>
 struct TilePass {
   using T = typename Job::value_type;
   using Shape = PortableTile<T>;
-  using Policy = Kokkos::TeamPolicy<Exec, Kokkos::IndexType<int64_t>>;
+  using Policy = Kokkos::TeamPolicy<Exec, Kokkos::IndexType<int64_t>, AsParameters>;
   using Team = typename Policy::member_type;
   using Op = decltype(Job::op);
 
