@@ -1,6 +1,6 @@
 #include <Upsweep_Flags.hpp>
 #include <Upsweep_Segmented.hpp>
-#include <support/data.hpp>
+#include <support/by_hand.hpp>
 
 #ifdef KOKKOS_ENABLE_CUDA
 #include <cub/device/device_scan.cuh>
@@ -116,6 +116,26 @@ void reduce(Race& race, Segments const& segments, By by, Target target) {
   race.run([&] { return spoil(all_of(segments.count, is_right), out); });
 }
 
+/// The peer does not check the offsets, so neither does the first entrant.
+void short_sums(Race& race, int length) {
+  auto const in = small_items<int>(large);
+  auto const offsets = segments_between(large, length, length).offsets;
+  Vector<int> const out("out", offsets.size() - 1);
+  Upsweep::Workspace const ws{Exec()};
+  auto const by = Upsweep::by_offsets(offsets);
+  race.enter("Upsweep", [&] { Upsweep::segmented_reduce(ws, in, out, by, Upsweep::unchecked); });
+  race.enter("checked", [&] { Upsweep::segmented_reduce(ws, in, out, by); });
+  auto const fold = KOKKOS_LAMBDA(int s) {
+    int sum = 0;
+    for (int i = offsets(s), end = offsets(s + 1); i < end; ++i) sum += in(i);
+    out(s) = sum;
+  };
+  race.enter(
+      "thread per segment", [&] { Kokkos::parallel_for(out.size(), fold); },
+      within(on_gpu ? 1.05 : 0));
+  run_agreeing(race, out);
+}
+
 template <class Flag>
 void flag_heads(Race& race) {
   auto const keys = segments_between(large, 1, 7).keys;
@@ -147,6 +167,10 @@ void add_cases() {
   }
   add_shape("power law", 2.5, false, power_law);
   add_shape("90% empty", 2.5, true, mostly_empty);
+  for (int length : {4, 16, 32, 37, 100}) {
+    add_case("short sums, length " + std::to_string(length),
+             [=](Race& race) { short_sums(race, length); });
+  }
   constexpr Target by_keys = on_gpu ? faster_by(0.9) : Target{};
   add_case("scan by keys, lengths 1 to 7",
            [=](Race& race) { scan(race, segments_between(large, 1, 7), By::keys, by_keys); });

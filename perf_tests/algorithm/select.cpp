@@ -3,6 +3,7 @@
 #include <support/by_hand.hpp>
 
 #ifdef KOKKOS_ENABLE_CUDA
+#include <cub/device/device_partition.cuh>
 #include <cub/device/device_select.cuh>
 #else
 #include <algorithm>
@@ -103,6 +104,18 @@ void partition(Race& race) {
     loops.count(large, CountKept{in}, kept);
     loops.scan(large, body);
   });
+#ifdef KOKKOS_ENABLE_CUDA
+  // CUB reverses the rejected items, which saves it a pass.
+  auto const unstable = [&](void* scratch, std::size_t& bytes) {
+    cub::DevicePartition::If(scratch, bytes, in.data(), out.data(), count.data(), int(large),
+                             NotNegative{}, Exec().cuda_stream());
+  };
+  std::size_t bytes = 0;
+  unstable(nullptr, bytes);
+  Vector<char> const scratch("CUB", bytes);
+  race.enter_unverified(
+      "CUB", [&] { unstable(scratch.data(), bytes); }, within(1.1));
+#endif
   run_agreeing(race, out);
 }
 

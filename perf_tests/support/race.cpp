@@ -82,7 +82,7 @@ void Race::run(std::function<bool()> const& verify) {
     if (ratio == 0) continue;
     state_.counters["target:" + entrant.name] =
         slack > 0 ? std::max(ratio, 1 + slack / best) : ratio;
-    if (is_choice) state_.counters["either"] = 1;
+    if (is_choice) state_.counters["either:" + entrant.name] = 1;
   }
 }
 

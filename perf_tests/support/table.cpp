@@ -39,7 +39,7 @@ class Table : public benchmark::BenchmarkReporter {
     double const ours = counters.at("us:Upsweep");
     bool excused = false;
     for (auto const& [key, ratio] : counters) {
-      if (!key.starts_with("target:") || !counters.contains("either")) continue;
+      if (!key.starts_with("target:") || !counters.contains("either:" + key.substr(7))) continue;
       excused = excused || ours / counters.at("us:" + key.substr(7)) <= ratio;
     }
     for (auto const& [key, theirs] : counters) {
@@ -49,9 +49,9 @@ class Table : public benchmark::BenchmarkReporter {
                   ours / theirs);
       if (auto const target = counters.find("target:" + peer); target != counters.end()) {
         std::printf(" %.3g %s", target->second.value,
-                    ours / theirs <= target->second ? "met"
-                    : excused                       ? "(the other is met)"
-                                                    : "MISSED");
+                    ours / theirs <= target->second                  ? "met"
+                    : excused && counters.contains("either:" + peer) ? "(the other is met)"
+                                                                     : "MISSED");
       }
       std::printf(" |\n");
     }
