@@ -1,5 +1,7 @@
 #include "cells.hpp"
 
+#include <Upsweep_Sort.hpp>
+
 namespace Md {
 
 Grid::Grid(Domain const& domain, Settings const& settings) {
@@ -21,18 +23,15 @@ static void bin(Process const& process, Grid const& grid, Vector<Vec3> const& x,
   auto const keys = room_in(buffer, int64_t(x.size()), "cell of each atom");
   Kokkos::parallel_for(
       "find cells", x.size(), KOKKOS_LAMBDA(int i) { keys(i) = grid.cell_of(x(i), are_own); });
-  Upsweep::group_by_key(process.local, keys, grid.size(), rows, Upsweep::unchecked);
+  Upsweep::group_by_key(process.local, keys, grid.size(), rows, Upsweep::deferred);
 }
 
 void CellList::sort_atoms(Process const& process, Atoms& atoms) {
   bin(process, grid, part(atoms.x, 0, atoms.owned), true, keys_, owned);
 
   spare_.resize(atoms.owned);
-  Atoms const sorted = spare_;
-  auto const get = KOKKOS_LAMBDA(int64_t i) { return atoms.get(i); };
-  auto const set = KOKKOS_LAMBDA(int64_t i, Atom const& atom) { sorted.set(i, atom); };
-  Upsweep::gather(process.local, Upsweep::generate(atoms.owned, get), owned.content(),
-                  Upsweep::sink(set), Upsweep::unchecked);
+  Upsweep::gather(process.local, Upsweep::fields(atoms.x, atoms.v, atoms.id), owned.content(),
+                  Upsweep::fields(spare_.x, spare_.v, spare_.id), Upsweep::deferred);
   std::swap(atoms, spare_);
 }
 

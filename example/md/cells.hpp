@@ -24,8 +24,12 @@ struct Grid {
   KOKKOS_FUNCTION int cell_of(Vec3 const& x, bool is_own) const {
     int along[3];
     for (int axis = 0; axis < 3; ++axis) {
-      int const unbounded = int((x[axis] - origin[axis]) * cells_per_length[axis]);
-      along[axis] = Kokkos::min(Kokkos::max(unbounded, +is_own), int(cells[axis]) - 1 - is_own);
+      double const unbounded = (x[axis] - origin[axis]) * cells_per_length[axis];
+      double const first = is_own;
+      auto const last = double(cells[axis] - 1 - is_own);
+      // In a run that has blown up, it may be NaN, or too large for an `int`.
+      double const above = unbounded > first ? unbounded : first;
+      along[axis] = int(above < last ? above : last);
     }
     return index(along);
   }

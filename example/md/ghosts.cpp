@@ -32,6 +32,20 @@ std::vector<Leg> legs_along(int axis, Domain const& domain, Grid const& grid) {
 
 }  // namespace
 
+/// Sends `item(k)` for each of `count` copies. One rank needs no plan, since all are its own.
+template <class Item, class T>
+static void send(Process const& process, Upsweep::MigrationPlan<Exec::memory_space> const& plan,
+                 Item const& item, int64_t count, Vector<T> const& arrived) {
+  if (process.size > 1) {
+    // This runs at every step. Unchecked, a rank talks only to those that it trades with.
+    Upsweep::migrate(process.ranks, plan, Upsweep::generate(count, item), arrived,
+                     Upsweep::unchecked);
+  } else {
+    Kokkos::parallel_for(
+        "copy to ghosts", count, KOKKOS_LAMBDA(int k) { arrived(k) = item(k); });
+  }
+}
+
 Ghosts::Ghosts(Domain const& domain, Grid const& grid) {
   std::vector<Route> routes;
   std::vector<Leg> const legs[] = {legs_along(0, domain, grid), legs_along(1, domain, grid),
@@ -56,6 +70,7 @@ void Ghosts::select(Process const& process, CellList const& cells, Atoms& atoms)
     return start(routes(r).cell + 1) - start(routes(r).cell);
   };
   auto const counts = Upsweep::generate(int64_t(routes.size()), atoms_on);
+  // The host needs this number for the lengths of later kernels. One rank waits nowhere else.
   sent_ = Upsweep::reduce(process.local, counts);
 
   auto const copies = room_in(copies_, sent_, "ghosts to send");
@@ -64,13 +79,12 @@ void Ghosts::select(Process const& process, CellList const& cells, Atoms& atoms)
     copies(place) = {int(start(routes(r).cell) + k), int(r)};
     destinations(place) = routes(r).rank;
   };
-  Upsweep::expand(process.local, counts, emit, Upsweep::unchecked);
+  Upsweep::expand(process.local, counts, emit, Upsweep::deferred);
 
-  plan_ = Upsweep::plan_migration(process.ranks, destinations);
-  atoms.resize(atoms.owned, plan_.size());
+  if (process.size > 1) plan_ = Upsweep::plan_migration(process.ranks, destinations);
+  atoms.resize(atoms.owned, process.size > 1 ? plan_.size() : sent_);
   auto const id = KOKKOS_LAMBDA(int64_t k) { return atoms.id(copies(k).atom); };
-  Upsweep::migrate(process.ranks, plan_, Upsweep::generate(sent_, id),
-                   part(atoms.id, atoms.owned, atoms.ghosts));
+  send(process, plan_, id, sent_, part(atoms.id, atoms.owned, atoms.ghosts));
   update(process, atoms);
 }
 
@@ -80,9 +94,7 @@ void Ghosts::update(Process const& process, Atoms const& atoms) const {
   auto const position = KOKKOS_LAMBDA(int64_t k) {
     return atoms.x(copies(k).atom) + routes(copies(k).route).shift;
   };
-  // This runs at every step. Unchecked, a rank talks only to those that it trades with.
-  Upsweep::migrate(process.ranks, plan_, Upsweep::generate(sent_, position),
-                   part(atoms.x, atoms.owned, atoms.ghosts), Upsweep::unchecked);
+  send(process, plan_, position, sent_, part(atoms.x, atoms.owned, atoms.ghosts));
 }
 
 }  // namespace Md

@@ -3,6 +3,12 @@
 namespace Md {
 
 void Migration::run(Process const& process, Domain const& domain, Atoms& atoms) {
+  Kokkos::parallel_for(
+      "wrap around the box", atoms.owned, KOKKOS_LAMBDA(int i) {
+        if (!domain.contains(atoms.x(i))) atoms.x(i) = domain.wrapped(atoms.x(i));
+      });
+  if (process.size == 1) return;
+
   auto const leavers = room_in(leavers_, atoms.owned, "leavers");
   auto const fillers = room_in(fillers_, atoms.owned, "fillers");
   auto const has_left = KOKKOS_LAMBDA(int64_t i) { return !domain.contains(atoms.x(i)); };
@@ -12,8 +18,7 @@ void Migration::run(Process const& process, Domain const& domain, Atoms& atoms) 
   auto const destinations = room_in(destinations_, leaving, "their new owners");
   Kokkos::parallel_for(
       "pack leavers, and fill their places", leaving, KOKKOS_LAMBDA(int k) {
-        Atom atom = atoms.get(leavers(k));
-        atom.x = domain.wrapped(atom.x);
+        Atom const atom = atoms.get(leavers(k));
         parcels(k) = atom;
         destinations(k) = domain.owner(atom.x);
         if (fillers(k) >= 0) atoms.set(leavers(k), atoms.get(fillers(k)));

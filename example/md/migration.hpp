@@ -6,7 +6,7 @@
 namespace Md {
 
 /// Hands the atoms that have left this rank's brick to their new owners, which may be any ranks.
-/// An atom that is a whole box length outside the box is dropped: that run has blown up.
+/// An atom that is a whole box length outside the box has none: that run has blown up.
 class Migration {
  public:
   void run(Process const& process, Domain const& domain, Atoms& atoms);

@@ -10,6 +10,7 @@ void Timers::time(std::string const& name, std::function<void()> const& work) {
   Kokkos::Profiling::ScopedRegion const region(name);
   Kokkos::Timer const timer;
   work();
+  if (!is_on_) return;
   Exec().fence("end of a phase");
   auto phase = std::ranges::find(phases_, name, &Phase::name);
   if (phase == phases_.end()) phase = phases_.insert(phase, {name});

@@ -14,6 +14,9 @@ class Timers {
   /// Runs `work` as a Kokkos Tools region, and waits for it.
   void time(std::string const& name, std::function<void()> const& work);
 
+  /// Without the waits, the host runs ahead of the device, and nothing is timed.
+  void turn_off() { is_on_ = false; }
+
   /// Rank 0 prints the slowest rank's time for each.
   void print(Process const& process) const;
 
@@ -25,6 +28,7 @@ class Timers {
   };
 
   std::vector<Phase> phases_;
+  bool is_on_ = true;
 };
 
 }  // namespace Md

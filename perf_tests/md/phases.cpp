@@ -20,6 +20,7 @@ Simulation melt(Race& race, int cells, int steps, int rebuild_every = 20) {
   settings.cells = cells;
   settings.rebuild_every = rebuild_every;
   Simulation simulation(process, settings, make_crystal(process, settings));
+  simulation.timers.turn_off();  // the peers do not wait between phases either
   while (simulation.step < steps) simulation.advance();
   return simulation;
 }
@@ -144,8 +145,11 @@ void add_cases() {
   constexpr int cells = on_gpu ? 100 : 40;
   constexpr int scale = on_gpu ? 4 : 1;
   auto const of = [](int64_t n) { return ", " + std::to_string(4 * n * n * n) + " atoms"; };
-  add_case("migration, sort, ghosts and binning" + of(cells),
-           [=](Race& race) { redistribution(race, cells); });
+  for (int along : {20, 40, 100}) {
+    if (along > cells) break;
+    add_case("migration, sort, ghosts and binning" + of(along),
+             [=](Race& race) { redistribution(race, along); });
+  }
   add_case("neighbour lists" + of(cells), [=](Race& race) { neighbour_lists(race, cells); });
   add_case("a step with a rebuild" + of(56 * scale),
            [=](Race& race) { ten_times_the_atoms(race, scale); });

@@ -109,6 +109,21 @@ TEST(Melt, KeepsItsEnergyAndMomentum) {
   expect_sound(settings, end, 256);
 }
 
+TEST(Melt, OnOneRankRedistributesWithAtMostOneWait) {
+  Simulation simulation = melt(small(6, 4), MPI_COMM_SELF);
+  simulation.timers.turn_off();
+  simulation.redistribute();  // so that both sets of arrays have room for the ghosts
+  static int waits = 0;
+  waits = 0;
+  Kokkos::Tools::Experimental::set_begin_fence_callback(
+      [](char const* name, std::uint32_t, std::uint64_t*) {
+        waits += int(!std::string_view(name).starts_with("Kokkos::Tools"));
+      });
+  simulation.redistribute();
+  Kokkos::Tools::Experimental::set_callbacks({});
+  EXPECT_LE(waits, 1);
+}
+
 TEST(SameBits, OnTwoRuns) {
   expect_same_bits(after(12, melt(small(6, 4))), after(12, melt(small(6, 4))));
 }
