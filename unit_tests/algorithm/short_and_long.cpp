@@ -25,10 +25,12 @@ TEST(ShortAndLong, SegmentsFoldInOrderAcrossTiles) {
 TEST(ShortAndLong, RowsKeepTheirOrder) {
   // So many items take two windows of the bitmap that ranks a long row.
   constexpr int n = 130000, rows = 5000;
-  auto keys = random_items(n, 3, rows - 1);
-  for (int i = 0; i < n; i += 3) keys[i] = 0;
-  for (int k = 0; k < 512; ++k) keys[252 * k + 1] = 1;
-  for (int k = 0; k < 513; ++k) keys[252 * k + 2] = 2;
+  // A row is ranked by counting up to 512 items, and sorted up to 3,840.
+  int const lengths[] = {512, 513, 1024, 1025, 3840, 3841, n / 3};
+  auto keys = random_items(n, int(std::size(lengths)), rows - 1);
+  auto place = keys.begin();
+  for (int row = 0; int length : lengths) place = std::fill_n(place, length, row++);
+  std::shuffle(keys.begin(), keys.end(), std::mt19937(1));
   EXPECT_TRUE(lists_of(Upsweep::group_by_key(Exec(), to_device(keys), rows)) ==
               lists_by_key(keys, rows));
 }

@@ -2,11 +2,12 @@
 
 // Grouping into rows that are short on average, in one launch. It is the usual counting sort with
 // atomics: count, scan and fill. That leaves each row in an order that depends on timing, so a last
-// phase gives every item its rank in its row, by counting the smaller indices there. A row that is
-// too long for that is ranked through a bitmap of its indices.
+// phase gives every item its rank in its row, by counting the smaller indices there. Rows that are
+// too long for that go to `LongRows`.
 
 #include <upsweep/backend/gpu/keys.hpp>
 #include <upsweep/backend/gpu/launch.hpp>
+#include <upsweep/backend/gpu/long_rows.hpp>
 #include <upsweep/backend/gpu/phases.hpp>
 #include <upsweep/backend/jobs/group.hpp>
 
@@ -20,8 +21,6 @@ struct ShortRows {
   static constexpr int key_tile = key_batch * threads;
   static constexpr int thread_rows = 8;
   static constexpr int row_tile = thread_rows * threads;
-  static constexpr int thread_words = 15;  // of the bitmap; odd, to spread threads over the banks
-  static constexpr int window = 32 * thread_words * threads;
 
   Job job;
   int block_items;
@@ -33,8 +32,7 @@ struct ShortRows {
   int* places;
   /// The items of each row, in that order.
   int* unordered;
-  /// How many rows are long, and then which.
-  int* long_rows;
+  LongRows long_rows;
 
   /// Calls `visit(first, rows)` for the thread's batches of items, which are `threads` apart.
   template <class Visit>
@@ -51,7 +49,7 @@ struct ShortRows {
     int const end = min((part + 1) * row_tile, int(job.rows) + 1);
     for (int r = part * row_tile + int(thread_index()); r < end; r += threads) starts[r] = 0;
     if (thread_index() == 0) tile_sums[part] = 0;
-    if (thread_index() == 0 && part == 0) long_rows[0] = 0;
+    if (thread_index() == 0 && part == 0) long_rows.clear();
   }
 
   __device__ void count(int part) const {
@@ -91,8 +89,7 @@ struct ShortRows {
 #pragma unroll
     for (int k = 0; k < thread_rows; ++k) {
       if (first + k <= job.rows) starts[first + k] = start;
-      if (counts[k] > GpuTuning::long_row)
-        long_rows[1 + fetch_add_relaxed(long_rows, 1)] = first + k;
+      if (counts[k] > GpuTuning::long_row) long_rows.add(first + k, counts[k]);
       start += counts[k];
     }
     sync_block();
@@ -141,40 +138,9 @@ struct ShortRows {
     }
   }
 
-  /// Ranks the items of a long row whose indices lie in the window from `low` on.
-  __device__ void rank_in_window(int row, int low) const {
-    UPSWEEP_IMPL_SHARED(bitmap, unsigned[thread_words * threads]);
-    unsigned* const own = bitmap + thread_index() * thread_words;
-    for (int w = 0; w < thread_words; ++w) own[w] = 0;
-    sync_block();
-    int const begin = starts[row];
-    int const end = starts[row + 1];
-    int earlier = 0;
-#pragma unroll 4
-    for (int j = begin + int(thread_index()); j < end; j += threads) {
-      int const bit = unordered[j] - low;
-      earlier += int(bit < 0);
-      // No bit is set twice, so adding it sets it.
-      if (bit >= 0 && bit < window) fetch_add_relaxed(bitmap + bit / 32, 1U << bit % 32);
-    }
-    int at = begin + block_sum(earlier).all;
-    int found = 0;
-    for (int w = 0; w < thread_words; ++w) found += count_bits(std::uint32_t(own[w]));
-    at += block_sum(found).before;
-    for (int w = 0; w < thread_words && found > 0; ++w) {
-      int const first = low + 32 * (int(thread_index()) * thread_words + w);
-      for (std::uint32_t bits = own[w]; bits != 0; bits &= bits - 1) {
-        job.content(at++, job.values(first + count_bits(std::uint32_t(~bits & (bits - 1)))));
-      }
-    }
-  }
-
   __device__ void rank_long_rows(int part) const {
-    int const windows = int(ceil_div(job.n, window));
-    int const tasks = long_rows[0] * windows;
-    for (int task = part; task < tasks; task += int(ceil_div(job.n, block_items))) {
-      rank_in_window(long_rows[1 + task / windows], task % windows * window);
-    }
+    long_rows.order(part, int(ceil_div(job.n, block_items)), starts, unordered,
+                    [&](int place, int item) { job.content(place, job.values(item)); });
   }
 };
 
@@ -212,14 +178,14 @@ void group_in_one_launch(Context<GpuSpace>& context, Job const& job) {
   int64_t const row_parts = ceil_div(job.rows + 1, Rows::row_tile);
   Scratch<typename Rows::Word, GpuSpace> const tile_sums(context, row_parts);
   Scratch<int, GpuSpace> const numbers(context,
-                                       2 * job.n + job.rows + job.n / GpuTuning::long_row + 2);
+                                       2 * job.n + job.rows + 1 + LongRows::room_for(job.n));
   Phases<Rows::phases> const phases(context,
                                     {row_parts, item_parts, row_parts, item_parts, item_parts});
   if (context.is_dry()) return;
   int* const starts = numbers.data() + 2 * job.n;
   launch("Upsweep::gpu::group short rows", context.exec(), group_short_rows<Rows>, phases.blocks(),
          Rows{job, int(block_items), tile_sums.data(), starts, numbers.data(),
-              numbers.data() + job.n, starts + job.rows + 1},
+              numbers.data() + job.n, LongRows(starts + job.rows + 1, job.n)},
          phases);
 }
 
