@@ -164,6 +164,91 @@ TEST_F(Deferring, AChainOfContainersNeitherWaitsNorAllocates) {
   EXPECT_TRUE(holds(results, {4}));
 }
 
+/// Counts or fills the index of each key in its row.
+struct Files {
+  OneToMany<int> rows;
+  Vector<int> keys;
+  bool fills;
+
+  KOKKOS_FUNCTION void operator()(int i) const {
+    if (fills) {
+      rows.fill(keys(i), i);
+    } else {
+      rows.count(keys(i));
+    }
+  }
+};
+
+inline void file(OneToMany<int> const& rows, Vector<int> const& keys, bool fills) {
+  Kokkos::parallel_for(Kokkos::RangePolicy<Exec>(0, keys.size()), Files{rows, keys, fills});
+}
+
+TEST_F(Deferring, ABuildInKernelsNeitherWaitsNorAllocates) {
+  auto const items = random_items(30000, 0, 19999);
+  auto const keys = to_device(items);
+  auto const build = [&] {
+    rows.zero(ws, 20000, 30000);
+    file(rows, keys, false);
+    rows.finalize(ws, deferred);
+    file(rows, keys, true);
+    rows.check_fill(ws, deferred);
+    rows.sort_rows(ws, deferred);
+  };
+  build();
+  Events const events = events_of(build);
+  EXPECT_TRUE(events.fences.empty()) << events.fences[0];
+  EXPECT_TRUE(events.allocations.empty()) << events.allocations[0];
+  ws.check();
+  EXPECT_TRUE(lists_of(rows) == lists_by_key(items, 20000));
+  rows.finalize(ws, deferred);
+  EXPECT_TRUE(kept({"Upsweep::OneToMany::finalize", "out of order"}));
+  EXPECT_TRUE(lists_of(rows) == lists_by_key(items, 20000));
+}
+
+TEST_F(Deferring, ABadBuildInKernelsLeavesValidRows) {
+  auto const build = [&](std::vector<int> const& keys, auto... options) {
+    rows.zero(ws, 3, 2);
+    file(rows, to_device(keys), false);
+    rows.finalize(ws, deferred, options...);
+    file(rows, to_device(keys), true);
+  };
+  build({2, 1, 0});
+  EXPECT_TRUE(kept({"room for 2 items, but 3 are needed"}));
+  EXPECT_EQ(lists_of(rows), (Lists{{2}, {1}, {}}));
+  build({4, 1});
+  EXPECT_TRUE(kept({"room for 3 rows, but 5 are needed"}));
+  build({-4, 1});
+  EXPECT_TRUE(kept({"negative row -4", "drop_negative"}));
+  build({-4, 1, 7}, drop_negative, what_fits);
+  rows.check_fill(ws, deferred);
+  ws.check();
+  file(rows, to_device<int>({1, 2, 1}), true);
+  rows.check_fill(ws, deferred);
+  EXPECT_TRUE(kept({"Upsweep::OneToMany::check_fill", "row 1 got 2 more fills"}));
+  EXPECT_EQ(lists_of(rows), (Lists{{}, {1}, {}}));
+}
+
+struct AppendsPair {
+  OneToMany<int> rows;
+  KOKKOS_FUNCTION void operator()(int) const {
+    int const pair[] = {7, 8};
+    rows.append(pair, 2);
+  }
+};
+
+TEST_F(Deferring, AppendingReportsRowsThatLackRoom) {
+  for (int pairs : {2, 3}) {
+    rows.zero(ws, 3, 5);
+    Kokkos::parallel_for(Kokkos::RangePolicy<Exec>(0, pairs), AppendsPair{rows});
+    rows.finalize_append(ws, deferred);
+    if (pairs == 3) {
+      EXPECT_TRUE(kept({"finalize_append", "room for 5 items, but 6 are needed"}));
+    }
+    ws.check();
+    EXPECT_EQ(lists_of(rows), (Lists{{7, 8}, {7, 8}, {}}));
+  }
+}
+
 TEST_F(Deferring, TransposesBackAndForthStopGrowing) {
   OneToMany<int> columns;
   group_by_key(ws, filled(50, 0), 3, columns);

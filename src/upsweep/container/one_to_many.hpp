@@ -2,6 +2,7 @@
 
 #include <limits>
 #include <upsweep/algorithm/sort.hpp>
+#include <upsweep/container/build_steps.hpp>
 #include <upsweep/container/row_storage.hpp>
 #include <upsweep/container/rows.hpp>
 
@@ -9,34 +10,6 @@ namespace Upsweep {
 namespace Impl {
 
 struct Rebuild;
-
-/// What `finalize` needs to know of a build.
-struct Counted {
-  Tally tally;
-  int64_t items;
-};
-
-struct StoreCounted {
-  Tally const* tally;
-  Store<Counted> store;
-  KOKKOS_FUNCTION void operator()(int64_t items) const { store(Counted{*tally, items}); }
-};
-
-template <class Arrays>
-struct StartFilling {
-  Arrays arrays;
-  KOKKOS_FUNCTION void operator()(int64_t items) const { arrays.start_filling(items); }
-};
-
-template <class Rows, class Counts>
-struct AddToRows {
-  Rows rows;
-  Counts counts;
-
-  KOKKOS_FUNCTION void operator()(int64_t r) const {
-    if (auto const items = static_cast<int64_t>(counts(r)); items != 0) rows.count(r, items);
-  }
-};
 
 }  // namespace Impl
 
@@ -182,7 +155,8 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
   /// Waits, grows the storage to the counts, and turns them into offsets. Rows that do not fit are
   /// an error, unless `what_fits`, as is a negative one, unless `drop_negative`.
   template <Impl::LocalOnly Where, class... Options>
-  Needed finalize(Where const& where, Options const&... options) {
+  Needed finalize(Where const& where,
+                  Options const&... options) requires(!Impl::has<Impl::Deferred, Options...>) {
     if constexpr (Impl::passes<Impl::NeedsStorageIn<Impl::ExecOf<Where>, MemorySpace>,
                                Impl::Accepts<Impl::WhatFits, Impl::DropNegative,
                                              Impl::Label>::Given<Options...>>) {
@@ -196,7 +170,7 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
       });
       require_sound(call, Impl::faults_at_finalize(seen, items));
       if (seen.negative_row < 0 && !Impl::has<Impl::DropNegative, Options...>) {
-        call.fail("the negative row ", seen.negative_row, " was counted", Impl::how_to_drop);
+        call.fail(Impl::negative_row_text(seen.negative_row));
       }
       require_offsets_hold(call, items);
 
@@ -222,18 +196,39 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
     }
   }
 
+  /// The same without a wait. The rows have only the room that `zero` left them.
+  template <Impl::LocalOnly Where, class... Options>
+  void finalize(Where const& where,
+                Options const&... options) requires Impl::has<Impl::Deferred, Options...> {
+    if constexpr (defers_step<Where,
+                              Impl::Accepts<Impl::WhatFits, Impl::DropNegative, Impl::Deferred,
+                                            Impl::Label>,
+                              Options...>) {
+      Impl::Call const call("OneToMany::finalize", options...);
+      auto&& context = building(call, where);
+      Impl::Scratch<std::int64_t, Impl::ExecOf<Where>> const items(context, 1);
+      Impl::EndCounting<Arrays> const end{notes<Options...>(context),
+                                          Impl::has<Impl::DropNegative, Options...>};
+      Impl::run_job(context, Impl::scan_job(arrays_.rows + 1, step<RowStep::count>(),
+                                            Impl::OffsetsIfSound<Arrays>{arrays_},
+                                            Impl::AddCounts{}, Impl::Maybe<std::int64_t>{0, true},
+                                            false, Impl::Store<std::int64_t>{items.data()}));
+      Impl::deliver(context.exec(), end, items.data());
+      pad_lent_offsets(context);
+    }
+  }
+
   /// Waits, ends appending, and leaves the unused rows empty. A row that had no room is an error,
   /// unless `what_fits`.
   template <Impl::LocalOnly Where, class... Options>
-  Needed finalize_append(Where const& where, Options const&... options) {
+  Needed finalize_append(Where const& where, Options const&... options) requires(
+      !Impl::has<Impl::Deferred, Options...>) {
     if constexpr (Impl::passes<Impl::NeedsStorageIn<Impl::ExecOf<Where>, MemorySpace>,
                                Impl::Accepts<Impl::WhatFits, Impl::Label>::Given<Options...>>) {
       Impl::Call const call("OneToMany::finalize_append", options...);
       auto&& context = building(call, where);
       context.throw_kept_fault();
-      Impl::for_each_index("Upsweep::close rows", context.exec(), arrays_.rows + 1,
-                           step<RowStep::close_append>());
-      pad_lent_offsets(context);
+      close_rows(context);
       know_size(std::int64_t(Impl::await_copy(context, arrays_.offsets + arrays_.rows)));
       Impl::Tally const seen = Impl::await_copy(context, arrays_.tally);
       require_sound(call, seen.faults);
@@ -246,23 +241,49 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
     }
   }
 
+  /// The same without a wait.
+  template <Impl::LocalOnly Where, class... Options>
+  void finalize_append(Where const& where,
+                       Options const&... options) requires Impl::has<Impl::Deferred, Options...> {
+    if constexpr (defers_step<Where, Impl::Accepts<Impl::WhatFits, Impl::Deferred, Impl::Label>,
+                              Options...>) {
+      Impl::Call const call("OneToMany::finalize_append", options...);
+      auto&& context = building(call, where);
+      Impl::EndAppending<Arrays> const end{notes<Options...>(context)};
+      close_rows(context);
+      Impl::deliver(context.exec(), end, arrays_.tally);
+    }
+  }
+
   /// Waits, and throws unless every row got as many fills as it was counted.
   // Without the options, Clang would let this hide the form for teams.
   template <Impl::LocalOnly Where, class... Options>
-  void check_fill(Where const& where, Options const&... options) const {
+  void check_fill(Where const& where, Options const&... options) const
+      requires(!Impl::has<Impl::Deferred, Options...>) {
     if constexpr (Impl::passes<Impl::NeedsStorageIn<Impl::ExecOf<Where>, MemorySpace>,
                                Impl::Accepts<Impl::Label>::Given<Options...>>) {
       Impl::Call const call("OneToMany::check_fill", options...);
       auto&& context = building(call, where);
       std::int64_t const bad =
           Impl::await_fold(context, arrays_.rows + 1, step<RowStep::mismatch>(), Min{});
-      if (bad == arrays_.rows) call.fail("the fills past the last row do not match their count");
-      if (bad < arrays_.rows) {
-        std::int64_t const left = Impl::await_copy(context, arrays_.counts + bad);
-        call.fail("row ", bad, " got ", std::abs(left), left > 0 ? " fewer" : " more",
-                  " fills than its count");
+      if (bad <= arrays_.rows) {
+        call.fail(Impl::mismatch_text(
+            bad, bad < arrays_.rows ? Impl::await_copy(context, arrays_.counts + bad) : 0));
       }
       require_sound(call, Impl::await_copy(context, arrays_.tally).faults);
+    }
+  }
+
+  /// The same without a wait.
+  template <Impl::LocalOnly Where, class... Options>
+  void check_fill(Where const& where,
+                  Options const&... options) const requires Impl::has<Impl::Deferred, Options...> {
+    if constexpr (defers_step<Where, Impl::Accepts<Impl::Deferred, Impl::Label>, Options...>) {
+      Impl::Call const call("OneToMany::check_fill", options...);
+      auto&& context = building(call, where);
+      Impl::run_job(context, Impl::scan_job(arrays_.rows + 1, step<RowStep::mismatch>(),
+                                            Impl::Discard{}, Min{}, Impl::Maybe<std::int64_t>{},
+                                            true, Impl::EndFilling<Arrays>{notes(context)}));
     }
   }
 
@@ -280,6 +301,13 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
  private:
   friend Impl::Rebuild;
   static constexpr std::int64_t unknown = -1;
+
+  template <class Where, class Known, class... Options>
+  static constexpr bool defers_step =
+      Impl::passes<Impl::NeedsStorageIn<Impl::ExecOf<Where>, MemorySpace>,
+                   typename Known::template Given<Options...>,
+                   Impl::NeedsDeferrable<Where, Options...>>;
+
   /// Points the arrays at the storage, which holds so many rows.
   void take_shape(std::int64_t rows) {
     size_ = unknown;
@@ -297,9 +325,7 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
   void know_size(std::int64_t size) { size_ = lent_ ? unknown : size; }
 
   static void require_sound(Impl::Call const& call, int faults) {
-    if (faults == 0) return;
-    std::string_view const problem = Impl::problem_with(faults);
-    call.fail(problem.substr(problem.find(' ') + 1));
+    if (faults != 0) call.fail(Impl::problem_text(faults));
   }
 
   void require_offsets_hold(Impl::Call const& call, std::int64_t items) const {
@@ -358,6 +384,13 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
                     Impl::Strided<Offset const>{last, 0}, Impl::Contiguous<Offset>{last + 1});
   }
 
+  template <class Exec>
+  void close_rows(Impl::Context<Exec>& context) const {
+    Impl::for_each_index("Upsweep::close rows", context.exec(), arrays_.rows + 1,
+                         step<RowStep::close_append>());
+    pad_lent_offsets(context);
+  }
+
   std::int64_t fetch_size() const {
     if constexpr (std::is_same_v<MemorySpace, Kokkos::HostSpace>) {
       return std::int64_t(arrays_.offsets[arrays_.rows]);
@@ -387,7 +420,12 @@ class OneToMany : public Impl::Rows<Index, Offset, std::int64_t> {
     return {arrays_};
   }
 
-  Impl::ClampedOffsets<Offset> offset_sink() const { return {arrays_.offsets, arrays_.capacity}; }
+  Impl::ClampedOffsets<Offset> offset_sink() const { return arrays_.offset_sink(); }
+
+  template <class... Options, class Exec>
+  Impl::BuildNotes<Arrays> notes(Impl::Context<Exec>& context) const {
+    return {arrays_, context.deferred_note("rows"), !Impl::has<Impl::WhatFits, Options...>};
+  }
 
   Storage storage_;
   Impl::NotCopied<Storage> spare_;

@@ -2,6 +2,7 @@
 
 // The arrays behind rows in CSR form, and the steps of a build, which a team or a device runs.
 
+#include <cstring>
 #include <upsweep/container/storage.hpp>
 
 namespace Upsweep::Impl {
@@ -33,12 +34,27 @@ KOKKOS_INLINE_FUNCTION char const* problem_with(int faults) {
   return faults != 0 ? "Upsweep::OneToMany: an item does not fit the Index type" : nullptr;
 }
 
+/// The same without the class's name, for a message that starts with the call's.
+inline char const* problem_text(int faults) { return std::strchr(problem_with(faults), ' ') + 1; }
+
 /// The faults of a build that `finalize` finds to have counted so many `items`.
 KOKKOS_INLINE_FUNCTION int faults_at_finalize(Tally const& seen, int64_t items) {
   bool const is_due = seen.phase == Tally::counting && seen.appended == 0;
   return seen.faults | (is_due ? 0 : Tally::out_of_order) |
          (AddCounts{}(items, seen.items) < 0 ? Tally::count_too_large : 0);
 }
+
+/// A sink of offsets that cuts off the rows that do not fit.
+template <class Offset>
+struct ClampedOffsets {
+  using value_type = void;
+  Offset* offsets;
+  int64_t capacity;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t r, int64_t offset) const {
+    offsets[r] = static_cast<Offset>(Kokkos::min<std::uint64_t>(offset, capacity));
+  }
+};
 
 template <class Index, class Offset, class Counter>
 struct RowArrays {
@@ -53,6 +69,8 @@ struct RowArrays {
   int64_t rows_asked = 0;
 
   KOKKOS_FUNCTION int item_bits() const { return int(Kokkos::bit_width(std::uint64_t(capacity))); }
+
+  KOKKOS_FUNCTION ClampedOffsets<Offset> offset_sink() const { return {offsets, capacity}; }
 
   [[nodiscard]] KOKKOS_FUNCTION bool is_zeroed() const {
     return holds_or_abort(tally != nullptr,
@@ -109,18 +127,6 @@ struct RowArrays {
     int64_t const items = Sum{}(counted, seen.items);
     int64_t const wanted = Kokkos::max(seen.rows, rows_asked);
     return {wanted, items, wanted <= rows && items <= capacity};
-  }
-};
-
-/// A sink of offsets that cuts off the rows that do not fit.
-template <class Offset>
-struct ClampedOffsets {
-  using value_type = void;
-  Offset* offsets;
-  int64_t capacity;
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t r, int64_t offset) const {
-    offsets[r] = static_cast<Offset>(Kokkos::min<std::uint64_t>(offset, capacity));
   }
 };
 

@@ -147,8 +147,7 @@ class Rows {
         "leave such items out");
     int64_t items = 0;
     TeamScan<false>{}(team, generate(arrays_.rows + 1, EachRow<RowStep::count, Arrays>{arrays_}),
-                      sink(ClampedOffsets<Offset>{arrays_.offsets, arrays_.capacity}),
-                      op(AddCounts{}, 0), total(items));
+                      sink(arrays_.offset_sink()), op(AddCounts{}, 0), total(items));
     Kokkos::single(Kokkos::PerTeam(team), [&] { arrays_.start_filling(items); });
     team.team_barrier();
     if (!is_sound(faults_at_finalize(seen, items))) return {};

@@ -23,6 +23,10 @@ struct Fault {
     too_many_results,
     bad_count,
     no_room,
+    no_room_zeroed,
+    negative_row,
+    mismatch,
+    stated,  // by the role
     bad_first_offset,
     no_index,
     impure
@@ -62,6 +66,17 @@ inline std::string bad_count_text(int64_t count, int64_t most) {
   return text("the count of take is ", count, ", but it must be from 0 to ", most);
 }
 
+inline std::string negative_row_text(int64_t row) {
+  return text("the negative row ", row, " was counted", how_to_drop);
+}
+
+/// So many items of a row are `left` to fill. That is 0 for the rows past the last.
+inline std::string mismatch_text(int64_t row, int64_t left) {
+  if (left == 0) return "the fills past the last row do not match their count";
+  return text("row ", row, " got ", std::abs(left), left > 0 ? " fewer" : " more",
+              " fills than its count");
+}
+
 [[gnu::cold, gnu::noinline]] inline std::string cause_of(Fault const& fault) {
   int64_t const index = fault.index();
   int64_t const value = fault.value();
@@ -99,6 +114,15 @@ inline std::string bad_count_text(int64_t count, int64_t most) {
       return text(
           "there is room for ", fault.limit, " ", fault.role, ", but ", value,
           " are needed: lend more, or call once without deferred to let the container grow");
+    case Fault::no_room_zeroed:
+      return text("there is room for ", fault.limit, " ", fault.role, ", but ", value,
+                  " are needed: build again, and give zero() that many");
+    case Fault::negative_row:
+      return negative_row_text(value);
+    case Fault::mismatch:
+      return mismatch_text(index, value);
+    case Fault::stated:
+      return fault.role;
     case Fault::bad_first_offset:
       return "the input's first offset is not 0";
     case Fault::no_index:
