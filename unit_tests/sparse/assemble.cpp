@@ -97,6 +97,7 @@ TEST(Assemble, ErrorsLeaveTheMatrix) {
       },
       {"triplet 1 is at (1, -1)", "drop_negative"}));
 
+  Workspace const ws{Exec()};
   // A matrix of the same pattern may have arrays of its own.
   Matrix other;
   assemble(Exec(), two, two, filled(2, 0.), 2, 2, other);
@@ -106,9 +107,14 @@ TEST(Assemble, ErrorsLeaveTheMatrix) {
     assemble(Exec(), rows, two, filled(2, 0.), 2, 2, other);
     EXPECT_TRUE(
         throws([&] { reassemble(Exec(), plan, filled(2, 1.), other); }, {"another pattern"}));
+    reassemble(ws, plan, filled(2, 1.), other, deferred);
+    EXPECT_TRUE(throws([&] { ws.check(); }, {"Upsweep::reassemble", "another pattern"}));
     EXPECT_TRUE(holds(other.values, {0, 0}));
   }
   EXPECT_TRUE(holds(matrix.values, {4, 4}));
+  reassemble(ws, plan, filled(2, 6.), matrix, deferred);
+  ws.check();
+  EXPECT_TRUE(holds(matrix.values, {6, 6}));
 }
 
 }  // namespace Testing

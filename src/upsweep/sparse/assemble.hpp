@@ -9,6 +9,7 @@
 #include <upsweep/algorithm/selection.hpp>
 #include <upsweep/algorithm/sorted_batch.hpp>
 #include <upsweep/sparse/arrays.hpp>
+#include <upsweep/sparse/pattern.hpp>
 
 namespace Upsweep {
 namespace Impl {
@@ -71,34 +72,6 @@ struct IsOutside {
   }
 };
 
-/// The sum of these items is a hash of a matrix's offsets and entries, and of where each stands.
-template <class Offsets, class Columns>
-struct PatternTerms {
-  using value_type = std::uint64_t;
-  int64_t num_offsets;
-  Offsets offsets;
-  Columns columns;
-
-  KOKKOS_FORCEINLINE_FUNCTION static value_type mix(value_type x) {
-    x = (x ^ x >> 32) * 0x9e3779b97f4a7c15U;
-    x = (x ^ x >> 32) * 0xd6e8feb86659fd93U;
-    return x ^ x >> 32;
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION value_type operator()(int64_t i) const {
-    return mix(mix(i + 1) +
-               (i < num_offsets ? value_type(offsets(i)) : value_type(columns(i - num_offsets))));
-  }
-};
-
-/// Waits, and returns that hash.
-template <class... Options, class Exec, class Offsets, class Columns>
-std::uint64_t pattern_of(Context<Exec>& context, Offsets const& offsets, Columns const& columns) {
-  PatternTerms<decltype(source_of(offsets)), decltype(source_of(columns))> const terms{
-      size_of(offsets), source_of(offsets), source_of(columns)};
-  return await_fold<Options...>(context, size_of(offsets) + size_of(columns), terms, Sum{});
-}
-
 /// Whether an entry starts, or the last one ends, at a place in the sorted keys.
 struct IsCellEdge {
   std::uint64_t const* keys;
@@ -127,14 +100,14 @@ template <class... More>
 using AssemblyOptions = Accepts<OperatorKind, Reproducible, Unchecked, UsePortable, Label, More...>;
 
 /// Folds the values of each entry's triplets, in input order.
-template <class Exec, class Values, class Out, class... Options>
+template <class Exec, class Values, class Out, class Sink, class... Options>
 void fold_entries(Context<Exec>& context, Values const& values, Permutation const& origins,
-                  int64_t const* starts, Out const& out, Options const&... options) {
-  run_bounded<Options...>(
-      context,
-      reduction_job<ValueOf<Out>, false>(size_of(values), indexed(source_of(values), origins),
-                                         sink_of(out), options...),
-      Bounds<Contiguous<int64_t const>>{size_of(out), {starts}});
+                  int64_t const* starts, Out const& out, Sink const& to,
+                  Options const&... options) {
+  run_bounded<Options...>(context,
+                          reduction_job<ValueOf<Out>, false>(
+                              size_of(values), indexed(source_of(values), origins), to, options...),
+                          Bounds<Contiguous<int64_t const>>{size_of(out), {starts}});
 }
 
 struct Assemble {
@@ -240,7 +213,7 @@ struct Assemble {
       transform(backend, context, entries,
                 CellPart{sorted.data(), starts.data(), 0, (std::uint64_t(1) << column_bits) - 1},
                 sink_of(indices));
-      fold_entries(context, values, origins, starts.data(), sums, options...);
+      fold_entries(context, values, origins, starts.data(), sums, sink_of(sums), options...);
       if (plan) {
         kept.starts_ = with_room(call, context.exec(), kept.starts_, entries + 1,
                                  "Upsweep::AssemblyPlan::starts");
@@ -265,7 +238,8 @@ struct Reassemble {
     if constexpr (passes<NeedsOneDevice<Where>, NeedsInput<Exec, Values>,
                          NeedsStorageIn<Exec, Space>,
                          NeedsOutput<Exec, typename Matrix::values_type>,
-                         AssemblyOptions<>::Given<Options...>>) {
+                         AssemblyOptions<Deferred>::Given<Options...>,
+                         NeedsDeferrable<Where, Options...>>) {
       Call const call("reassemble", options...);
       auto const input = argument("values", values);
       auto const output = argument("the matrix's values", matrix.values);
@@ -276,13 +250,28 @@ struct Reassemble {
         call.fail("the matrix has ", output.used, " entries, but the plan has ", plan.entries_);
       call.require_apart(output, input);
       auto&& context = context_of(where);
-      if (!has<Unchecked, Options...> && plan.entries_ > 0 &&
-          pattern_of<Options...>(context, matrix.graph.row_map, matrix.graph.entries) !=
-              plan.pattern_) {
-        call.fail("the matrix has another pattern of entries than the plan");
+      auto const& graph = matrix.graph;
+      auto const fold = [&](auto const& to) {
+        fold_entries(context, values, Permutation::of(plan.triplets_, plan.origins_.data()),
+                     plan.starts_.data(), matrix.values, to, options...);
+      };
+      char const* const problem = "the matrix has another pattern of entries than the plan";
+      if constexpr (defers<Options...>) {
+        if (plan.entries_ == 0) return;
+        Scratch<int, Exec> const differs(context, 1);
+        ComparePattern const compare{plan.pattern_, context.deferred_note(problem), differs.data()};
+        run_job<Options...>(context,
+                            scan_job(size_of(graph.row_map) + size_of(graph.entries),
+                                     pattern_terms(graph.row_map, graph.entries), Discard{}, Sum{},
+                                     Maybe<std::uint64_t>{}, true, compare));
+        fold(UnlessBad<decltype(sink_of(matrix.values))>{sink_of(matrix.values), differs.data()});
+      } else {
+        if (!has<Unchecked, Options...> && plan.entries_ > 0 &&
+            pattern_of<Options...>(context, graph.row_map, graph.entries) != plan.pattern_) {
+          call.fail(problem);
+        }
+        fold(sink_of(matrix.values));
       }
-      fold_entries(context, values, Permutation::of(plan.triplets_, plan.origins_.data()),
-                   plan.starts_.data(), matrix.values, options...);
     }
   }
 };
@@ -299,7 +288,7 @@ UPSWEEP_IMPL_FUNCTION<Impl::Assemble> assemble{};
 
 /// `reassemble(where, plan, values, matrix, options...)`: overwrites the matrix's values as
 /// `assemble` would for these values and the plan's rows and columns. It does not sort. It waits to
-/// check that the matrix has the plan's pattern, unless `unchecked`.
+/// check that the matrix has the plan's pattern, unless `deferred` or `unchecked`.
 UPSWEEP_IMPL_FUNCTION<Impl::Reassemble> reassemble{};
 
 }  // namespace Upsweep
