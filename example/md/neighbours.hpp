@@ -4,7 +4,8 @@
 
 namespace Md {
 
-/// Calls `add(j)` for each atom or ghost `j` within reach of the rank's own atom `i`.
+/// Calls `add(j, true)` for each atom or ghost `j` within reach of the rank's own atom `i`, and
+/// `add(j, false)` for others nearby.
 class NeighbourSearch {
  public:
   NeighbourSearch(CellList const& cells, Atoms const& atoms, double reach)
@@ -21,7 +22,9 @@ class NeighbourSearch {
     Vec3 const here = x_(i);
     int const home = grid_.cell_of(here, true);
     auto const consider = [&](int j) {
-      if (squared(x_(j) - here) < reach_squared_ && j != int(i)) add(j);
+      bool const is_other = j != int(i);
+      bool const is_near = squared(x_(j) - here) < reach_squared_;
+      add(j, is_other & is_near);
     };
     for (int dz = -1; dz <= 1; ++dz) {
       for (int dy = -1; dy <= 1; ++dy) {

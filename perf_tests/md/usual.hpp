@@ -42,7 +42,7 @@ struct Usual {
   Kokkos::View<int**, Kokkos::LayoutRight> bins;
 };
 
-/// Calls `add(j)` for each neighbour of `i`, from the padded bins.
+/// Calls `add(j, is_neighbour)` for each atom in the padded bins around `i`.
 struct UsualSearch {
   Grid grid;
   Vector<Vec3> x;
@@ -58,7 +58,9 @@ struct UsualSearch {
       int const cell = home + grid.index({s % 3 - 1, s / 3 % 3 - 1, s / 9 - 1});
       for (int k = 0, size = bin_sizes(cell); k < size; ++k) {
         int const j = bins(cell, k);
-        if (squared(x(j) - here) < reach_squared && j != i) add(j);
+        bool const is_other = j != i;
+        bool const is_near = squared(x(j) - here) < reach_squared;
+        add(j, is_other & is_near);
       }
     }
   }
@@ -80,9 +82,11 @@ struct PaddedList {
       Kokkos::parallel_for(
           atoms, KOKKOS_LAMBDA(int i) {
             int size = 0;
-            auto add = [&](int j) {
+            auto add = [&](int j, bool is_kept) {
+              // A CPU is faster without the branch, and a GPU without the stores.
+              KOKKOS_IF_ON_DEVICE((if (!is_kept) return;))
               if (size < room) table(i, size) = j;
-              ++size;
+              size += int(is_kept);
             };
             search(i, add);
             counts(i) = size;

@@ -32,6 +32,23 @@ TEST(BuildRows, KeepsTheFunctorsOrder) {
   EXPECT_EQ(lists_of(lent), (Lists{{}, {1}, {2, 1}, {3}}));
 }
 
+/// The same rows as `Divisors`. What it does not keep would be too large.
+struct DivisorsWithoutBranches {
+  KOKKOS_FUNCTION void operator()(int64_t r, RowWriter<int>& add) const {
+    for (int64_t d = r + 1; d > 0; --d) add(r % d == 0 ? d : INT64_MAX, r > 0 && r % d == 0);
+    add(-1, false);
+  }
+};
+
+TEST(BuildRows, AnItemThatIsNotKeptLeavesNoTrace) {
+  OneToMany<int> expected, rows;
+  build_rows(Exec(), 1003, Divisors{1}, expected);
+  for (int length : {0, 4, 100}) {
+    build_rows(Exec(), 1003, DivisorsWithoutBranches{}, rows, padded_to(length));
+    EXPECT_EQ(lists_of(rows), lists_of(expected));
+  }
+}
+
 TEST(BuildRows, AnyPaddingGivesTheSameRows) {
   Workspace const ws{Exec()};
   OneToMany<int> plain, padded;

@@ -37,11 +37,26 @@ class RowWriter {
     ++row_->size;
   }
 
+  /// The same as `if (is_kept) add(item)`, but a CPU has no branch to mispredict.
+  template <class Item>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Item item, bool is_kept) const {
+    KOKKOS_IF_ON_DEVICE((if (is_kept)(*this)(item);))
+    KOKKOS_IF_ON_HOST((write_anyway(item, is_kept);))
+  }
+
  private:
   template <class, class>
   friend struct Impl::WriteRows;
 
   KOKKOS_FUNCTION explicit RowWriter(Impl::OpenRow<Index>& row) : row_(&row) {}
+
+  /// An item that is not kept lies past the row's end, or the next one overwrites it.
+  template <class Item>
+  KOKKOS_FORCEINLINE_FUNCTION void write_anyway(Item item, bool is_kept) const {
+    if (!Impl::survives_as<Index>(item) && is_kept) row_->too_large = true;
+    if (row_->size < row_->room) row_->items[row_->size * row_->stride] = static_cast<Index>(item);
+    row_->size += int(is_kept);
+  }
 
   Impl::OpenRow<Index>* row_;
 };
