@@ -143,8 +143,10 @@ class BoundsWorker {
 };
 
 template <class Exec, class Job, class Offsets>
-void segmented_kernel(HostBackend, Context<Exec>& context, Job const& job,
-                      Bounds<Offsets> const& bounds) {
+void segmented_kernel(HostBackend, Context<Exec>& context, Job const& given,
+                      Bounds<Offsets> const& given_bounds) {
+  Job const job = uncounted(given);
+  Bounds<Offsets> const bounds = uncounted(given_bounds);
   using T = ValueOf<Job>;
   FindTileBoundaries find(bounds, job.n, host_segmented_tile_items<T>);
   Scratch<TileBoundary, Exec> const boundaries(context, find.size());

@@ -86,6 +86,9 @@ int compress(In const in, int64_t first, unsigned char const* flags, int count, 
       V v;
       if constexpr (std::is_same_v<In, Contiguous<T const>>) {
         std::memcpy(&v, static_cast<void const*>(in.data + first + j), sizeof(V));
+      } else if constexpr (std::is_same_v<In, Multiples<T>>) {
+        v = [&]<int... K>(std::integer_sequence<int, K...>) { return V{Lane(in(K))...}; }
+        (std::make_integer_sequence<int, width>()) + Lane(in(first + j));
       } else {
         v = [&]<int... K>(std::integer_sequence<int, K...>) {
           return V{from_bytes<Lane>(in(first + j + K))...};

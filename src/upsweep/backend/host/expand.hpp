@@ -56,7 +56,8 @@ void expand_share(Job const job, Share const share) {
 }
 
 template <class Exec, class Job>
-void expand_kernel(HostBackend, Context<Exec>& context, Job const& job) {
+void expand_kernel(HostBackend, Context<Exec>& context, Job const& given) {
+  Job const job = uncounted(given);
   if (context.is_dry()) return;
   if (job.starts[job.groups()] < 0) return job.total(job.starts[job.groups()]);
   int64_t const shares = ceil_div(job.room_before(job.groups()), HostTuning::tile_bytes);

@@ -92,7 +92,10 @@ class RunWorker {
 };
 
 template <class Exec, class Job, AnyRuns Segments>
-void segmented_kernel(HostBackend, Context<Exec>& context, Job const& job, Segments const& runs) {
+void segmented_kernel(HostBackend, Context<Exec>& context, Job const& given,
+                      Segments const& given_runs) {
+  Job const job = uncounted(given);
+  Segments const runs = uncounted(given_runs);
   run_tile_workers<RunFold<Job>>(
       "Upsweep::host::scan runs", context, ceil_div(job.n, host_segmented_tile_items<ValueOf<Job>>),
       segmented_op(job), [&] { return RunWorker<Job, Segments>(job, runs); });

@@ -11,7 +11,8 @@
 namespace Upsweep::Impl {
 
 template <class Exec, class Job>
-void scan_kernel(HostBackend, Context<Exec>& context, Job const& job) {
+void scan_kernel(HostBackend, Context<Exec>& context, Job const& given) {
+  Job const job = uncounted(given);
   using T = typename Job::value_type;
   using Op = decltype(job.op);
   static constexpr int64_t tile_items = HostTuning::tile_items<ResultOf<T>>;

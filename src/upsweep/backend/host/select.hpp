@@ -97,7 +97,8 @@ class SelectWorker {
 };
 
 template <class Exec, class Job>
-void select_kernel(HostBackend, Context<Exec>& context, Job const& job) {
+void select_kernel(HostBackend, Context<Exec>& context, Job const& given) {
+  Job const job = uncounted(given);
   run_tile_workers<int64_t>("Upsweep::host::select", context,
                             ceil_div(job.n, SelectWorker<Job>::tile_items), Sum{},
                             [&] { return SelectWorker<Job>(job); });

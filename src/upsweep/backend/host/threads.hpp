@@ -41,6 +41,17 @@ void deliver(Exec const&, Target const& target, T const& value) {
   target(value);
 }
 
+/// A copy whose Views count no references, as Kokkos makes of a kernel's functor. Inner loops copy
+/// the user's functors, and all threads would fight over those counts.
+template <class Job>
+Job uncounted(Job const& job) {
+  if constexpr (std::is_trivially_copyable_v<Job>) {
+    return job;
+  } else {
+    return Kokkos::Impl::construct_with_shared_allocation_tracking_disabled<Job>(job);
+  }
+}
+
 // With the type erased, Kokkos's dispatch is compiled once, not once for each kernel.
 struct ErasedWork {
   void const* work;
