@@ -17,7 +17,7 @@ constexpr int unknowns = (side - 1) * (side - 1);
 constexpr double h = 1. / side;
 constexpr double pi = Kokkos::numbers::pi;
 
-/// The unknown at a corner of an element. On the edge it is -1, which drops the triplet.
+/// The unknown at a corner of an element. On the edge it is -1, and the triplet is dropped.
 KOKKOS_INLINE_FUNCTION int unknown_at(int64_t element, int64_t corner) {
   int const x = int(element % side + corner % 2);
   int const y = int(element / side + corner / 2);
@@ -41,7 +41,8 @@ Matrix stiffness(Workspace const& ws) {
   constexpr int triplets = 16 * side * side;
   Matrix matrix;
   Upsweep::assemble(ws, Upsweep::generate(triplets, row), Upsweep::generate(triplets, column),
-                    Upsweep::generate(triplets, value), unknowns, unknowns, matrix);
+                    Upsweep::generate(triplets, value), unknowns, unknowns, matrix,
+                    Upsweep::drop_negative);
   return matrix;
 }
 

@@ -70,8 +70,11 @@ void Ghosts::select(Process const& process, CellList const& cells, Atoms& atoms)
     return start(routes(r).cell + 1) - start(routes(r).cell);
   };
   auto const counts = Upsweep::generate(int64_t(routes.size()), atoms_on);
-  // The host needs this number for the lengths of later kernels. One rank waits nowhere else.
-  sent_ = Upsweep::reduce(process.local, counts);
+  // The host needs this number for the lengths of later kernels. The same wait brings the faults of
+  // the deferred calls, and one rank waits nowhere else.
+  Upsweep::reduce(process.local, counts, Upsweep::total(count_));
+  process.local.check();
+  sent_ = count_();
 
   auto const copies = room_in(copies_, sent_, "ghosts to send");
   auto const destinations = room_in(destinations_, sent_, "their ranks");

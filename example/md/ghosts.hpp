@@ -33,6 +33,7 @@ class Ghosts {
   Vector<Route> routes_;
   Vector<Copy> copies_;
   Vector<int> destinations_;
+  Kokkos::View<int64_t, Kokkos::SharedHostPinnedSpace> count_{"number of ghosts to send"};
   int64_t sent_ = 0;
   Upsweep::MigrationPlan<Exec::memory_space> plan_;
 };

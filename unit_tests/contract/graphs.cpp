@@ -119,14 +119,16 @@ TEST(Graph, ReplaysAChainOnNewDataAndNewCounts) {
   chain.expect_replays([&] { graph.replay(); });
 }
 
+#if KOKKOS_VERSION >= 40700
 TEST(Graph, OfKokkosHoldsAChain) {
   SmallKeysInOrder chain;
   chain();
   Exec const exec = chain.ws.exec();
   auto graph = Kokkos::Experimental::create_graph(
-      exec, [&](auto const& root) { root.cuda_capture(exec, [&chain](Exec const&) { chain(); }); });
+      [&](auto const& root) { root.cuda_capture(exec, [&chain](Exec const&) { chain(); }); });
   chain.expect_replays([&] { graph.submit(exec); });
 }
+#endif
 
 }  // namespace Testing
 

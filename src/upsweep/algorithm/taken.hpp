@@ -112,7 +112,7 @@ struct FirstBadCount {
   struct Recorder {
     FirstBadCount* bad;
 
-    KOKKOS_FUNCTION void operator()(int64_t count, int64_t limit) const { *bad = {count, limit}; }
+    KOKKOS_FUNCTION void operator()(int64_t found, int64_t most) const { *bad = {found, most}; }
   };
 
   void require_none() const {
