@@ -106,8 +106,8 @@ inline bool same_view(FieldShape const& a, FieldShape const& b) {
 /// `MayBeInPlace`, a View of the output may be exactly one of `in`. Returns whether any is.
 template <bool MayBeInPlace = false, class Out, class In = Absent, class Other = Absent>
 bool require_items_apart(Call const& call, Argument<Out> const& out,
-                         Argument<In> const& in = no_argument(),
-                         Argument<Other> const& other = no_argument()) {
+                         Argument<In> const& in = absent_argument(),
+                         Argument<Other> const& other = absent_argument()) {
   if constexpr (!AnyFields<Out>) {
     MayBeInPlace ? call.require_apart_or_in_place(out, in) : call.require_apart(out, in);
     call.require_apart(out, other);

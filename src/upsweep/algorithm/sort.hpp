@@ -119,9 +119,9 @@ struct Sort {
 
       auto const items = argument("keys", keys);
       if constexpr (is_ranks<Where>) {
-        Distributed::sort(where, call, items, no_argument(), options...);
+        Distributed::sort(where, call, items, absent_argument(), options...);
       } else {
-        sort_in_place(call, where, items, no_argument(), options...);
+        sort_in_place(call, where, items, absent_argument(), options...);
       }
     }
   }

@@ -43,7 +43,7 @@ Argument<T> argument(char const* role, T const& value, int64_t at_most = INT64_M
 }
 
 /// Stands for an argument that a call does not have.
-inline Argument<Absent> no_argument() {
+inline Argument<Absent> absent_argument() {
   static constexpr Absent none;
   return argument("", none);
 }
@@ -54,7 +54,7 @@ auto total_argument([[maybe_unused]] Options const&... options) {
   if constexpr (TotalIsView<Options...>) {
     return argument("total", Impl::get<TotalKind>(options...).view);
   } else {
-    return no_argument();
+    return absent_argument();
   }
 }
 

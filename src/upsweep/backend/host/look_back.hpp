@@ -23,6 +23,7 @@
 #include <thread>
 #include <upsweep/backend/host/threads.hpp>
 #include <upsweep/core/scratch.hpp>
+#include <upsweep/core/steady_sum.hpp>
 
 namespace Upsweep::Impl {
 

@@ -8,6 +8,7 @@
 // `parallel_scan` would not do: it swaps operands on CUDA, and its chunks follow the thread count.
 
 #include <upsweep/backend/jobs/scan.hpp>
+#include <upsweep/backend/portable/for_each.hpp>
 #include <upsweep/core/scratch.hpp>
 #include <upsweep/core/total.hpp>
 
