@@ -113,11 +113,11 @@ struct SegmentedReduce {
 
     auto const job = reduction_job<ValueOf<Out>, true>(input.used, source_of(input.value),
                                                        sink_of(out), options...);
+    [[maybe_unused]] Length const length = length_with(input.used, options...);
     with_safe_counts<Options...>(job, input.used, output, [&](auto const& safe_job) {
       noting_faults(context, safe_job, [&](auto const& noting) {
         if constexpr (SegmentedByParents<Options...>) {
-          run_by_parents<Options...>(call, context, noting, groups,
-                                     length_with(input.used, options...), count);
+          run_by_parents<Options...>(call, context, noting, groups, length, count);
         } else {
           run_by_offsets<Options...>(call, context, noting, groups);
         }
