@@ -1,11 +1,16 @@
 #include "migration.hpp"
 
+#include <cmath>
+
 namespace Md {
 
 void Migration::run(Process const& process, Domain const& domain, Atoms& atoms) {
   Kokkos::parallel_for(
       "wrap around the box", atoms.owned, KOKKOS_LAMBDA(int i) {
-        if (!domain.contains(atoms.x(i))) atoms.x(i) = domain.wrapped(atoms.x(i));
+        if (domain.contains(atoms.x(i))) return;
+        atoms.x(i) = domain.wrapped(atoms.x(i));
+        // One rank cannot drop a lost atom without a wait, so this spoils the next report instead.
+        if (domain.owner(atoms.x(i)) < 0) atoms.v(i)[0] = NAN;
       });
   if (process.size == 1) return;
 
