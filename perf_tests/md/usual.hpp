@@ -77,20 +77,23 @@ struct PaddedList {
         items = Kokkos::View<int**>("neighbours", atoms, width + width / 5);
       }
       auto const table = items;
-      int const room = table.extent_int(1);
       Kokkos::deep_copy(Exec(), needed, 0);
       Kokkos::parallel_for(
           atoms, KOKKOS_LAMBDA(int i) {
-            int size = 0;
+            // Locals that no store of an `int` can change stay in registers.
+            int* const row = table.data() + i * table.stride(0);
+            auto const stride = int64_t(table.stride(1));
+            int64_t const room = table.extent_int(1);
+            int64_t size = 0;
             auto add = [&](int j, bool is_kept) {
               // A CPU is faster without the branch, and a GPU without the stores.
               KOKKOS_IF_ON_DEVICE((if (!is_kept) return;))
-              if (size < room) table(i, size) = j;
+              if (size < room) row[size * stride] = j;
               size += int(is_kept);
             };
             search(i, add);
-            counts(i) = size;
-            if (size > room) Kokkos::atomic_max(&needed(), size);
+            counts(i) = int(size);
+            if (size > room) Kokkos::atomic_max(&needed(), int(size));
           });
       Kokkos::deep_copy(width, needed);
       if (width == 0) return;
