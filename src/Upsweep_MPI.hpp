@@ -8,6 +8,7 @@
 #include <Upsweep_Segmented.hpp>
 #include <Upsweep_Select.hpp>
 #include <upsweep/mpi/along.hpp>
+#include <upsweep/mpi/deferred.hpp>
 #include <upsweep/mpi/migrate.hpp>
 #include <upsweep/mpi/rebalance.hpp>
 #include <upsweep/mpi/runs.hpp>

@@ -47,7 +47,8 @@ upsweep_test_topic(sort algorithm/sort.cpp algorithm/merge.cpp algorithm/gather.
 upsweep_test_topic(one_to_many container/group_by_key.cpp container/one_to_many.cpp
                    container/build_rows.cpp container/row_faults.cpp container/public_types.cpp)
 upsweep_test_topic(reproducible algorithm/reproducible.cpp)
-upsweep_test_topic(sparse_map container/sparse_map.cpp container/map_buffers.cpp)
+upsweep_test_topic(sparse_map container/sparse_map.cpp container/map_buffers.cpp
+                   container/map_deferred.cpp)
 upsweep_test_program(test_steps algorithm/deferred.cpp algorithm/fields.cpp algorithm/take.cpp
                      algorithm/short_and_long.cpp)
 target_compile_options(test_steps PRIVATE $<$<CONFIG:Release>:-O1>)

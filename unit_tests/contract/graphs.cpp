@@ -119,6 +119,28 @@ TEST(Graph, ReplaysAChainOnNewDataAndNewCounts) {
   chain.expect_replays([&] { graph.replay(); });
 }
 
+TEST(Graph, EachReplayAddsToAMap) {
+  Upsweep::Workspace<Exec> const ws(new_instance());
+  Upsweep::SparseMap<int, int> map;
+  auto const keys = filled(1000, 0), ones = filled(1000, 1);
+  auto const insert = [&] { map.insert(ws, keys, ones, Upsweep::Sum{}, Upsweep::deferred); };
+  map.reserve(ws, 3);
+  insert();
+  insert();
+  map.clear();
+  EXPECT_NE(Captured(ws.exec(), insert).refusal.find("clear(where)"), std::string::npos);
+  map.clear(ws);
+  Captured const graph(ws.exec(), insert);
+  ASSERT_EQ(graph.refusal, "");
+  for (int key : {5, 2, 5}) {
+    Kokkos::deep_copy(keys, key);
+    graph.replay();
+  }
+  ws.check();
+  EXPECT_TRUE(holds(map.keys(), {2, 5}));
+  EXPECT_TRUE(holds(map.values(), {1000, 2000}));
+}
+
 #if KOKKOS_VERSION >= 40700
 TEST(Graph, OfKokkosHoldsAChain) {
   SmallKeysInOrder chain;

@@ -135,6 +135,10 @@ TEST(Waiting, IsAsTheManualSays) {
   QUEUES(map.lookup(ws, in, out));
   QUEUES(map.reserve(ws, 2 * n));
   QUEUES(copy.assign(ws, map));
+  QUEUES(map.insert(ws, take(in, count), in, deferred));
+  QUEUES(map.erase(ws, in, deferred));
+  QUEUES(map.find(ws, take(in, count), out));
+  QUEUES(map.clear(ws));
 #undef QUEUES
 #undef WAITS
 }

@@ -3,6 +3,7 @@ add_executable(
   main.cpp
   allocation.cpp
   along.cpp
+  deferred.cpp
   faults.cpp
   large_items.cpp
   migrate.cpp

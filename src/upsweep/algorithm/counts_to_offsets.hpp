@@ -164,7 +164,9 @@ struct CountsToOffsets {
   template <FromHost Where, class Counts, class Offsets, class... Options>
   auto operator()(Where const& where, Counts const& counts, Offsets const& offsets,
                   Options const&... options) const {
-    if constexpr (is_taken<Counts>) {
+    if constexpr (defers_over_ranks<Where, Options...>) {
+      Distributed::defer(where, *this, counts, offsets, options...);
+    } else if constexpr (is_taken<Counts>) {
       CallCounts<!TotalOnHost<ExecOf<Where>, Options...>, Where, Options...> const taken(
           "counts_to_offsets", where, counts, std::max<int64_t>(size_of(offsets) - 1, 0));
       return (*this)(where, taken.items(counts), offsets, options..., taken.option());

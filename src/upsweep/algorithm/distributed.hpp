@@ -31,6 +31,10 @@ struct Distributed {
   static GlobalRange agree(Ranks<Exec> const& ranks, Call const& call, CallSignature signature,
                            int64_t n, Check const& check);
 
+  /// Makes the call `form(ranks, arguments...)` without its `deferred`, and keeps what it throws.
+  template <class Exec, class Form, class... Arguments>
+  static void defer(Ranks<Exec> const& ranks, Form const& form, Arguments const&... arguments);
+
   /// Runs `work(context, store)`, which stores a count, and returns this rank's. A `total` gets the
   /// count of all ranks, and a `rank_offset` that of the lower ones.
   template <class Exec, class Work, class... Options>
@@ -79,6 +83,9 @@ struct Distributed {
   static void sort(Ranks<Exec> const& ranks, Call const& call, Argument<Keys> const& keys,
                    Argument<Values> const& values, Options const&... options);
 };
+
+template <class Where, class... Options>
+inline constexpr bool defers_over_ranks = is_ranks<Where>&& has<Deferred, Options...>;
 
 /// Runs `check()`, which throws if the arguments of a call on `n` items are bad.
 template <class Where, class Check>

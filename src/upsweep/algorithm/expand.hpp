@@ -83,7 +83,9 @@ struct Expand {
   template <FromHost Where, class Counts, class Emit, class... Options>
   auto operator()(Where const& where, Counts const& counts, Emit const& emit,
                   Options const&... options) const {
-    if constexpr (is_taken<Counts>) {
+    if constexpr (defers_over_ranks<Where, Options...>) {
+      Distributed::defer(where, *this, counts, emit, options...);
+    } else if constexpr (is_taken<Counts>) {
       CallCounts<!waits_to_check<Options...>, Where, Options...> const taken("expand", where,
                                                                              counts);
       return (*this)(where, taken.items(counts), emit, options..., taken.option());

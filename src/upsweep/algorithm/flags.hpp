@@ -40,10 +40,13 @@ struct Flag {
   template <FromHost Where, class In, class Flags, class... Options>
   void operator()(Where const& where, In const& in, Flags const& flags,
                   Options const&... options) const {
-    if constexpr (any_takes<In>) {
+    if constexpr (defers_over_ranks<Where, Options...>) {
+      Distributed::defer(where, *this, in, flags, options...);
+    } else if constexpr (any_takes<In>) {
       call_on_counts(Heads ? "flag_heads" : "flag_tails", *this, where, in, flags, options...);
     } else if constexpr (passes<NeedsInput<ExecOf<Where>, In>, NeedsOutput<ExecOf<Where>, Flags>,
-                                Accepts<EqualKind, UsePortable, Label>::Given<Options...>>) {
+                                Accepts<EqualKind, Deferred, UsePortable, Label>::Given<Options...>,
+                                NeedsDeferrable<Where, Options...>>) {
       Call const call(Heads ? "flag_heads" : "flag_tails", options...);
       int64_t const n = size_of(in);
       check_arguments(where, call, signature_of<ValueOf<In>>(call), n, [&] {
@@ -93,7 +96,9 @@ struct AdjacentDifference {
   void operator()(Where const& where, In const& in, Out const& out,
                   Options const&... options) const {
     using Exec = ExecOf<Where>;
-    if constexpr (any_takes<In>) {
+    if constexpr (defers_over_ranks<Where, Options...>) {
+      Distributed::defer(where, *this, in, out, options...);
+    } else if constexpr (any_takes<In>) {
       call_on_counts("adjacent_difference", *this, where, in, out, options...);
     } else if constexpr (passes<NeedsInput<Exec, In>, NeedsOutput<Exec, Out>,
                                 Accepts<OperatorKind, InitKind, Backward, Unchecked, Deferred,

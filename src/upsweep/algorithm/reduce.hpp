@@ -10,7 +10,11 @@ namespace Impl {
 struct Reduce {
   template <FromHost Where, class In, class... Options>
   auto operator()(Where const& where, In const& in, Options const&... options) const {
-    if constexpr (is_taken<In>) {
+    static_assert(!has<Deferred, Options...> || has<TotalKind, Options...>,
+                  "Upsweep: a deferred call returns nothing: pass total(view)");
+    if constexpr (defers_over_ranks<Where, Options...>) {
+      Distributed::defer(where, *this, in, options...);
+    } else if constexpr (is_taken<In>) {
       CallCounts<true, Where, Options...> const counts("reduce", where, in);
       return (*this)(where, counts.items(in), options..., counts.option());
     } else if constexpr (passes<NeedsInput<ExecOf<Where>, In>,
@@ -18,8 +22,6 @@ struct Reduce {
                                         Reproducible, Unchecked, Deferred, UseNative, UsePortable,
                                         Label>::Given<Options...>,
                                 NeedsDeferrable<Where, Options...>>) {
-      static_assert(!has<Deferred, Options...> || has<TotalKind, Options...>,
-                    "Upsweep: a deferred call returns nothing: pass total(view)");
       using T = ReduceAccumulator<ValueOf<In>, Options...>;
       Call const call("reduce", options...);
       int64_t const n = size_of(in);

@@ -13,7 +13,9 @@ struct Unique {
   template <FromHost Where, class In, class Out, class... Options>
   auto operator()(Where const& where, In const& in, Out const& out,
                   Options const&... options) const {
-    if constexpr (any_takes<In>) {
+    if constexpr (defers_over_ranks<Where, Options...>) {
+      Distributed::defer(where, *this, in, out, options...);
+    } else if constexpr (any_takes<In>) {
       return call_on_counts("unique", *this, where, in, out, options...);
     } else if constexpr (passes<NeedsItems<ExecOf<Where>, In>, NeedsOutput<ExecOf<Where>, Out>,
                                 Accepts<EqualKind, TotalKind, RankOffsetKind, WhatFits, Unchecked,
@@ -54,7 +56,9 @@ struct RunLengthEncode {
   template <FromHost Where, class In, class Items, class Lengths, class... Options>
   auto operator()(Where const& where, In const& in, Items const& items, Lengths const& lengths,
                   Options const&... options) const {
-    if constexpr (any_takes<In>) {
+    if constexpr (defers_over_ranks<Where, Options...>) {
+      Distributed::defer(where, *this, in, items, lengths, options...);
+    } else if constexpr (any_takes<In>) {
       return call_on_counts("run_length_encode", *this, where, in, items, lengths, options...);
     } else if constexpr (passes<NeedsItems<ExecOf<Where>, In>, NeedsOutput<ExecOf<Where>, Items>,
                                 NeedsOutput<ExecOf<Where>, Lengths>,
@@ -77,7 +81,9 @@ struct ReduceByKey {
   auto operator()(Where const& where, Keys const& keys, Values const& values,
                   KeysOut const& keys_out, ValuesOut const& values_out,
                   Options const&... options) const {
-    if constexpr (any_takes<Keys, Values>) {
+    if constexpr (defers_over_ranks<Where, Options...>) {
+      Distributed::defer(where, *this, keys, values, keys_out, values_out, options...);
+    } else if constexpr (any_takes<Keys, Values>) {
       return call_on_counts("reduce_by_key", *this, where, keys, values, keys_out, values_out,
                             options...);
     } else if constexpr (passes<NeedsItems<ExecOf<Where>, Keys>, NeedsInput<ExecOf<Where>, Values>,

@@ -16,7 +16,9 @@ struct Scan {
   template <FromHost Where, class In, class Out, class... Options>
   auto operator()(Where const& where, In const& in, Out const& out,
                   Options const&... options) const {
-    if constexpr (is_taken<In> && !has<SegmentsKind, Options...>) {
+    if constexpr (defers_over_ranks<Where, Options...>) {
+      Distributed::defer(where, *this, in, out, options...);
+    } else if constexpr (is_taken<In> && !has<SegmentsKind, Options...>) {
       CallCounts<true, Where, Options...> const counts(name, where, in, size_of(out));
       return (*this)(where, counts.items(in), out, options..., counts.option());
     } else if constexpr (any_takes<In, Options...>) {

@@ -18,7 +18,9 @@ struct SegmentedReduce {
     static_assert(!has<Along, Options...> || !has<ReducerKind, Options...>,
                   "Upsweep: Count, CountNonzero, ArgMin and ArgMax do not work with along(axis): "
                   "describe the lines with by_offsets");
-    if constexpr (any_takes<In, Options...> && SegmentedByParents<Options...>) {
+    if constexpr (defers_over_ranks<Where, Options...>) {
+      Distributed::defer(where, *this, in, out, options...);
+    } else if constexpr (any_takes<In, Options...> && SegmentedByParents<Options...>) {
       auto const& by = Impl::get<SegmentsKind>(options...);
       CallCounts<!waits_to_check<Options...>, Where, Options...> const counts(
           "segmented_reduce", where, by.parents, INT64_MAX, in);

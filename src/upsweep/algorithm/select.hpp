@@ -10,7 +10,9 @@ struct Select {
   template <FromHost Where, class In, class Out, class Predicate, class... Options>
   auto operator()(Where const& where, In const& in, Out const& out, Predicate const& predicate,
                   Options const&... options) const {
-    if constexpr (is_taken<In>) {
+    if constexpr (defers_over_ranks<Where, Options...>) {
+      Distributed::defer(where, *this, in, out, predicate, options...);
+    } else if constexpr (is_taken<In>) {
       CallCounts<true, Where, Options...> const counts("select", where, in);
       return (*this)(where, counts.items(in), out, predicate, options..., counts.option());
     } else if constexpr (passes<NeedsItems<ExecOf<Where>, In>, NeedsOutput<ExecOf<Where>, Out>,
@@ -32,10 +34,12 @@ struct SelectIndices {
   template <FromHost Where, class Out, class Predicate, class... Options>
   auto operator()(Where const& where, int64_t n, Out const& out, Predicate const& predicate,
                   Options const&... options) const {
-    if constexpr (passes<NeedsOutput<ExecOf<Where>, Out>, NeedsPredicateOfIndex<Predicate>,
-                         Accepts<TotalKind, RankOffsetKind, WhatFits, Unchecked, Deferred,
-                                 UseNative, UsePortable, Label>::Given<Options...>,
-                         NeedsDeferrable<Where, Options...>>) {
+    if constexpr (defers_over_ranks<Where, Options...>) {
+      Distributed::defer(where, *this, n, out, predicate, options...);
+    } else if constexpr (passes<NeedsOutput<ExecOf<Where>, Out>, NeedsPredicateOfIndex<Predicate>,
+                                Accepts<TotalKind, RankOffsetKind, WhatFits, Unchecked, Deferred,
+                                        UseNative, UsePortable, Label>::Given<Options...>,
+                                NeedsDeferrable<Where, Options...>>) {
       Call const call("select_indices", options...);
       auto const output = argument("output", out, n);
       auto const check = [&] {

@@ -108,7 +108,9 @@ void sort_in_place(Call const& call, Where const& where, Argument<Keys> const& k
 struct Sort {
   template <FromHost Where, class Keys, class... Options>
   void operator()(Where const& where, Keys const& keys, Options const&... options) const {
-    if constexpr (is_taken<Keys> && !has<SegmentsKind, Options...>) {
+    if constexpr (defers_over_ranks<Where, Options...>) {
+      Distributed::defer(where, *this, keys, options...);
+    } else if constexpr (is_taken<Keys> && !has<SegmentsKind, Options...>) {
       CallCounts<true, Where, Options...> const counts("sort", where, keys);
       (*this)(where, counts.items(keys), options..., counts.option());
     } else if constexpr (any_takes<Keys, Options...>) {
@@ -131,7 +133,9 @@ struct SortByKey {
   template <FromHost Where, class Keys, class Values, class... Options>
   void operator()(Where const& where, Keys const& keys, Values const& values,
                   Options const&... options) const {
-    if constexpr (any_takes<Keys, Values> && !has<SegmentsKind, Options...>) {
+    if constexpr (defers_over_ranks<Where, Options...>) {
+      Distributed::defer(where, *this, keys, values, options...);
+    } else if constexpr (any_takes<Keys, Values> && !has<SegmentsKind, Options...>) {
       CallCounts<true, Where, Options...> const counts("sort_by_key", where, keys, INT64_MAX,
                                                        values);
       (*this)(where, counts.items(keys), counts.items(values), options..., counts.option());

@@ -4,7 +4,7 @@
 
 #include <upsweep/algorithm/expand.hpp>
 #include <upsweep/algorithm/sorting.hpp>
-#include <upsweep/container/map_keys.hpp>
+#include <upsweep/container/map_deferred.hpp>
 
 namespace Upsweep {
 namespace Impl {
@@ -21,7 +21,11 @@ struct UseOfList {
   using value_type = BufferUse;
   int64_t const* counts;
 
-  KOKKOS_FUNCTION BufferUse operator()(int64_t list) const { return {counts[list], counts[list]}; }
+  KOKKOS_FUNCTION BufferUse operator()(int64_t list) const {
+    // The counts of a stale copy are negative, and their sum would overflow.
+    int64_t const count = Kokkos::max<int64_t>(counts[list], 0);
+    return {count, count};
+  }
 };
 
 struct SameCount {
@@ -40,6 +44,60 @@ struct ListSlots {
   }
 };
 
+/// The entries of a buffer's array of counts that follow those of its lists.
+enum BufferFlag : int { lists_asked, has_tags, has_bad_key, buffer_flags };
+
+inline constexpr char const* stale_buffer_text = "this copy of the buffer is from before a reset()";
+inline constexpr char const* bad_append_text = "a key was appended that the map's Key cannot hold";
+
+/// Decides on the device whether a `deferred` flush may go ahead.
+struct JudgeBuffer {
+  int64_t const* flags;
+  int64_t lists, capacity;
+  int* is_refused;
+  FaultNote note;
+  // The host prints these texts, so they must be its own copies.
+  char const* stale = stale_buffer_text;
+  char const* bad_key = bad_append_text;
+  char const* lists_role = "lists";
+
+  KOKKOS_FUNCTION void operator()(BufferUse const& use) const {
+    int64_t const asked = flags[lists_asked];
+    *is_refused = asked != 0 || flags[has_bad_key] != 0 || use.longest > capacity;
+    FaultNote named = note;
+    if (asked < 0 || flags[has_bad_key] != 0) {
+      named.role = asked < 0 ? stale : bad_key;
+      named(Fault::stated, 0, 0);
+    } else if (asked > 0) {
+      named.role = lists_role;
+      named(Fault::no_room_in_buffer, 0, asked, lists);
+    } else if (use.longest > capacity) {
+      named(Fault::no_room_in_buffer, 0, use.longest, capacity);
+    }
+  }
+};
+
+/// Whether an entry has been appended at the slot `slots(i)`.
+template <class Slots>
+struct IsFilled {
+  int64_t const* counts;
+  int64_t capacity;
+  Slots slots;
+
+  KOKKOS_FUNCTION bool operator()(int64_t i) const {
+    return slots(i) % capacity < counts[slots(i) / capacity];
+  }
+};
+
+struct EmptyUnlessRefused {
+  int64_t* counts;
+  int const* is_refused;
+
+  KOKKOS_FUNCTION void operator()(int64_t k) const {
+    if (*is_refused == 0) counts[k] = 0;
+  }
+};
+
 /// Lists of one capacity. Each has its own counter, so teams do not contend.
 template <class Key, class MemorySpace>
 class KeyLists {
@@ -55,7 +113,7 @@ class KeyLists {
   template <class Exec>
   KeyLists resized(Call const& call, Context<Exec>& context, int64_t lists,
                    int64_t capacity) const {
-    if (lists < 0 || capacity < 0 || lists > INT64_MAX - extra_counts ||
+    if (lists < 0 || capacity < 0 || lists > INT64_MAX - buffer_flags ||
         (lists > 0 && capacity > INT64_MAX / lists)) {
       call.fail("there cannot be ", lists, " lists of ", capacity, " entries");
     }
@@ -68,7 +126,7 @@ class KeyLists {
     bool const strands_a_copy =
         counts_.use_count() > 1 && (lists != lists_ || capacity != capacity_);
     result.counts_ = with_room(call, context.exec(), strands_a_copy ? Array<int64_t>() : counts_,
-                               lists + extra_counts, "Upsweep::buffer::counts");
+                               lists + buffer_flags, "Upsweep::buffer::counts");
     return result;
   }
 
@@ -84,7 +142,7 @@ class KeyLists {
 
   template <class Exec>
   void set_counts(Context<Exec>& context, int64_t count) const {
-    transform(pick_backend<Exec, 0>(), context, lists_ + extra_counts, SameCount{count},
+    transform(pick_backend<Exec, 0>(), context, lists_ + buffer_flags, SameCount{count},
               sink_of(counts_));
   }
 
@@ -125,11 +183,11 @@ class KeyLists {
     if (counts_.size() == 0) return {0, 0, true};
     auto const flags = await_item(
         context,
-        Contiguous<Kokkos::Array<int64_t, extra_counts> const>{
-            reinterpret_cast<Kokkos::Array<int64_t, extra_counts> const*>(counts_.data() + lists_)},
+        Contiguous<Kokkos::Array<int64_t, buffer_flags> const>{
+            reinterpret_cast<Kokkos::Array<int64_t, buffer_flags> const*>(counts_.data() + lists_)},
         0);
-    if (flags[lists_asked] < 0) call.fail("this copy of the buffer is from before a reset()");
-    if (flags[has_bad_key] != 0) call.fail("a key was appended that the map's Key cannot hold");
+    if (flags[lists_asked] < 0) call.fail(stale_buffer_text);
+    if (flags[has_bad_key] != 0) call.fail(bad_append_text);
     BufferUse const use =
         lists_ > 0 ? await_fold(context, lists_, UseOfList{counts_.data()}, Sum{}) : BufferUse{};
     Needed const needed{std::max(lists_, flags[lists_asked]), use.longest,
@@ -147,11 +205,23 @@ class KeyLists {
     return needed;
   }
 
-  // The array of counts has a few more entries after those of the lists, at these offsets.
-  static constexpr int lists_asked = 0;
-  static constexpr int has_tags = 1;
-  static constexpr int has_bad_key = 2;
-  static constexpr int extra_counts = 3;
+  /// The same without a wait: `apply(n, admitted)` gets all slots, and the test of those in use.
+  template <class... Options, class Exec, class Apply>
+  void drain_on_device(Context<Exec>& context, Apply const& apply) const {
+    if (counts_.size() == 0) return;
+    Scratch<int, Exec> const is_refused(context, 1);
+    JudgeBuffer const judge{counts_.data() + lists_, lists_, capacity_, is_refused.data(),
+                            context.deferred_note("entries in each list")};
+    run_job<Options...>(context, scan_job(lists_, UseOfList{counts_.data()}, Discard{}, Sum{},
+                                          Maybe<BufferUse>{{}}, true, judge));
+    if (lists_ * capacity_ > 0) {
+      apply(lists_ * capacity_,
+            Admitted<IsFilled<InOrder>>{{counts_.data(), capacity_, {}}, is_refused.data()});
+    }
+    for_each_index("Upsweep::empty the buffer", context.exec(), lists_ + buffer_flags,
+                   EmptyUnlessRefused{counts_.data(), is_refused.data()});
+  }
+
   static constexpr int64_t stale = INT64_MIN;
 
   Array<Key> keys_;
@@ -199,6 +269,24 @@ class EraseBuffer : public Impl::KeyLists<Key, MemorySpace> {
  private:
   template <class, class, class>
   friend class SparseMap;
+
+  template <class... Options, class Exec, class Map>
+  Impl::BuildResult<Options...> apply_to(Impl::Call const& call, Impl::Context<Exec>& context,
+                                         Map& map) const {
+    auto const keys = Impl::source_of(this->keys_);
+    if constexpr (Impl::has<Impl::Deferred, Options...>) {
+      this->template drain_on_device<Options...>(
+          context, [&](std::int64_t n, auto const& admitted) {
+            Impl::erase_admitted<Options...>(call, context, map, n, keys, admitted);
+          });
+    } else {
+      return this->template drain<Options...>(call, context, [&](std::int64_t n, auto slots, bool) {
+        Impl::erase_batch<Options...>(
+            call, context, map,
+            Impl::argument("the buffer", generate(n, Impl::indexed(keys, slots))));
+      });
+    }
+  }
 };
 
 /// Entries that kernels want inserted, in a list for each team. Copies are shallow.
@@ -239,7 +327,7 @@ class InsertBuffer : public Impl::KeyLists<Key, MemorySpace> {
     if (slot < 0) return false;
     values_(slot) = value;
     tags_(slot) = tag;
-    std::int64_t* const noted = &this->counts_(this->lists_ + Base::has_tags);
+    std::int64_t* const noted = &this->counts_(this->lists_ + Impl::has_tags);
     // The plain read keeps threads from queueing for the note.
     if (tag != 0 && *static_cast<std::int64_t volatile*>(noted) == 0)
       Kokkos::atomic_store(noted, std::int64_t(1));
@@ -249,6 +337,50 @@ class InsertBuffer : public Impl::KeyLists<Key, MemorySpace> {
  private:
   template <class, class, class>
   friend class SparseMap;
+
+  using Slots = Impl::Contiguous<std::int64_t>;
+
+  /// Puts `n` slots in the order of their `tags`.
+  template <class... Options, class Exec, class Tags>
+  static void sort_by_tag(Impl::Context<Exec>& context, std::int64_t n, Tags const& tags,
+                          Slots slots) {
+    Impl::Scratch<std::int64_t, Exec> const copy(context, n);
+    Impl::transform(Impl::pick_backend<Exec, 0, Options...>(), context, n, tags,
+                    Slots{copy.data()});
+    Impl::sort_arrays<Options...>(context, n, Slots{copy.data()}, slots,
+                                  Impl::Ascending<std::int64_t>{});
+  }
+
+  template <class Exec, class Map, class... Options>
+  Impl::BuildResult<Options...> apply_to(Impl::Call const& call, Impl::Context<Exec>& context,
+                                         Map& map, Options const&... options) const {
+    auto const at = [](auto const& view, Slots slots) {
+      return Impl::indexed(Impl::source_of(view), slots);
+    };
+    if constexpr (Impl::has<Impl::Deferred, Options...>) {
+      this->template drain_on_device<Options...>(context, [&](std::int64_t n,
+                                                              auto const& admitted) {
+        Impl::Scratch<std::int64_t, Exec> const scratch(context, n);
+        Slots const slots{scratch.data()};
+        Impl::transform(Impl::pick_backend<Exec, 0, Options...>(), context, n, Impl::InOrder{},
+                        slots);
+        sort_by_tag<Options...>(context, n, Impl::masked(Impl::source_of(tags_), admitted), slots);
+        Impl::Admitted<Impl::IsFilled<Slots>> const in_order{
+            {this->counts_.data(), this->capacity_, slots}, admitted.is_refused};
+        Impl::insert_admitted(call, context, map, n, at(this->keys_, slots), at(values_, slots),
+                              in_order, Impl::Discard{}, options...);
+      });
+    } else {
+      return this->template drain<Options...>(
+          call, context, [&](std::int64_t n, Slots slots, bool tagged) {
+            if (tagged) sort_by_tag<Options...>(context, n, at(tags_, slots), slots);
+            Impl::insert_batch(call, context, map,
+                               Impl::argument("the buffer", generate(n, at(this->keys_, slots))),
+                               Impl::argument("the buffer", generate(n, at(values_, slots))),
+                               options...);
+          });
+    }
+  }
 
   Kokkos::View<Value*, MemorySpace> values_;
   Kokkos::View<std::int64_t*, MemorySpace> tags_;

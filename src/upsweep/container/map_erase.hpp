@@ -31,11 +31,22 @@ struct MoveEntry {
   KOKKOS_FUNCTION void operator()(int64_t position, int64_t i) const { to(position, from(i)); }
 };
 
+/// Writes the entries that have no flag to the spare set, and stores how many they are.
+template <class... Options, class Exec, class Key, class Value, class Space>
+void keep_unflagged(Context<Exec>& context, MapStorage<Key, Value, Space> const& map,
+                    char const* flags, Store<int64_t> const& store) {
+  MoveEntry<EntryArrays<Key, Value>, EntryArrays<Key, Value>> const move{map.now.entries(),
+                                                                         map.spare.entries()};
+  run_selection<Options...>(context, select_job(map.size, Multiples<int64_t>{}, Erased::Keep{flags},
+                                                move, Discard{}, Discard{}, store));
+}
+
 template <class... Options, class Exec, class Key, class Value, class Space, class Keys>
 void erase_batch(Call const& call, Context<Exec>& context, MapStorage<Key, Value, Space>& map,
                  Argument<Keys> const& keys) {
   if (keys.used == 0) return;
   require_keys<Key, Options...>(call, context, keys);
+  map.bring_size_to_host(context);
   if (map.size == 0) return;
   constexpr auto backend = pick_backend<Exec, 0, Options...>();
   map.make_spare(call, context.exec(), map.size);
@@ -43,13 +54,8 @@ void erase_batch(Call const& call, Context<Exec>& context, MapStorage<Key, Value
   transform(backend, context, map.size, Multiples<char>{0}, Contiguous<char>{flags.data()});
   transform(backend, context, keys.used, positions_of(map.sorted(), source_of(keys.value)),
             Erased{flags.data()});
-  MoveEntry<EntryArrays<Key, Value>, EntryArrays<Key, Value>> const move{map.now.entries(),
-                                                                         map.spare.entries()};
-  map.adopt_spare(await_value<int64_t>(context, [&](auto store) {
-    run_selection<Options...>(
-        context, select_job(map.size, Multiples<int64_t>{}, Erased::Keep{flags.data()}, move,
-                            Discard{}, Discard{}, store));
-  }));
+  map.adopt_spare(await_value<int64_t>(
+      context, [&](auto store) { keep_unflagged<Options...>(context, map, flags.data(), store); }));
 }
 
 }  // namespace Upsweep::Impl

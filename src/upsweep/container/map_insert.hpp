@@ -60,7 +60,7 @@ struct Groups {
 template <class Key, bool KeepsPlaces>
 struct NumberGroups {
   using value_type = KeyCounts;
-  int64_t n;
+  Length n;
   Key const* batch;
   /// Where each key is in the old map; with `KeepsPlaces`, it becomes its place in the new one.
   int64_t* located;
@@ -84,7 +84,7 @@ struct NumberGroups {
     auto const fresh = int64_t(counts.fresh);
     int64_t const place = fresh + (is_fresh ? ~located[i] - 1 : located[i]);
     if constexpr (KeepsPlaces) located[i] = place;
-    if (i == n - 1) groups.starts[counts.groups] = n;
+    if (i == n() - 1) groups.starts[counts.groups] = i + 1;
     if (!is_head(i)) return;
     groups.starts[counts.groups - 1] = i;
     groups.places[counts.groups - 1] = is_fresh ? ~place : place;
@@ -161,31 +161,46 @@ void store_groups(Context<Exec>& context, int64_t n, Values const& sorted, KeyCo
   }
 }
 
+/// Checks the `positions` of an insert, and returns their sink.
+template <class Key, class Value, class Space, class Keys, class Values, class... Options>
+auto sink_of_positions([[maybe_unused]] Call const& call,
+                       [[maybe_unused]] MapStorage<Key, Value, Space> const& map,
+                       [[maybe_unused]] Argument<Keys> const& keys,
+                       [[maybe_unused]] Argument<Values> const& values,
+                       [[maybe_unused]] Options const&... options) {
+  if constexpr (has<PositionsKind, Options...>) {
+    auto const& out = Impl::get<PositionsKind>(options...).out;
+    auto const output = argument("positions", out, keys.used);
+    call.require_size(output, keys.used);
+    call.require_range(output, (has<Deferred, Options...> ? map.room : map.size + keys.used) - 1);
+    call.require_apart(output, keys, values);
+    map.require_apart(call, output);
+    return sink_of(out);
+  } else {
+    return Discard{};
+  }
+}
+
+/// The rule of an insert of `n` entries.
+template <class Value, class... Options>
+auto rule_for(Call const& call, int64_t n, Options const&... options) {
+  auto rule = rule_of(options...);
+  if (n > rule.largest_batch(blank<Value>())) {
+    call.fail("the value is too narrow to count or place ", n, " entries");
+  }
+  return rule;
+}
+
 template <class Exec, class Key, class Value, class Space, class Keys, class Values,
           class... Options>
 void insert_batch(Call const& call, Context<Exec>& context, MapStorage<Key, Value, Space>& map,
                   Argument<Keys> const& keys, Argument<Values> const& values,
                   Options const&... options) {
   int64_t const n = keys.used;
-  auto places_out = [&] {
-    if constexpr (has<PositionsKind, Options...>) {
-      auto const& out = Impl::get<PositionsKind>(options...).out;
-
-      auto const output = argument("positions", out, n);
-      call.require_size(output, n);
-      call.require_range(output, map.size + n - 1);
-      call.require_apart(output, keys, values);
-      map.require_apart(call, output);
-      return sink_of(out);
-    } else {
-      return Discard{};
-    }
-  }();
+  map.bring_size_to_host(context);
+  [[maybe_unused]] auto const places_out = sink_of_positions(call, map, keys, values, options...);
   if (n == 0) return;
-  auto rule = rule_of(options...);
-  if (n > rule.largest_batch(blank<Value>())) {
-    call.fail("the value is too narrow to count or place ", n, " entries");
-  }
+  auto rule = rule_for<Value>(call, n, options...);
   Scratch<Key, Exec> const batch(context, 2 * n);
   Scratch<std::uint32_t, Exec> const words(context, Permutation::words_for(n));
   require_keys<Key, Options...>(call, context, keys);
@@ -198,7 +213,8 @@ void insert_batch(Call const& call, Context<Exec>& context, MapStorage<Key, Valu
   Groups<Key> const groups{located + 2 * n, located + n, batch.data() + n};
   transform(pick_backend<Exec, 0, Options...>(), context, n,
             LocateBatch<Key>{map.sorted(), batch.data()}, Contiguous<int64_t>{located});
-  NumberGroups<Key, has<PositionsKind, Options...>> const number{n, batch.data(), located, groups};
+  NumberGroups<Key, has<PositionsKind, Options...>> const number{
+      {n}, batch.data(), located, groups};
   auto const counts = await_value<KeyCounts>(context, [&](auto store) {
     run_job<Options...>(context,
                         scan_job(n, number, number, Sum{}, Maybe<KeyCounts>{}, true, store));

@@ -19,13 +19,20 @@ concept NumberFor = Scalar<Query> && Scalar<Key>;
 template <class Key>
 struct SortedKeys {
   Key const* data;
-  int64_t size;
+  int64_t most;
+  int64_t const* count = nullptr;  // if only the device knows it
+
+  KOKKOS_FORCEINLINE_FUNCTION int64_t size() const { return count != nullptr ? *count : most; }
+
+  /// How many keys go before `key`.
+  KOKKOS_FORCEINLINE_FUNCTION int64_t rank_of(Key const& key) const {
+    return bound_of<false>(Contiguous<Key const>{data}, size(), key, Ascending<Key>{});
+  }
 
   /// The position of `key`; if it is absent, the complement of where it belongs.
   KOKKOS_FORCEINLINE_FUNCTION int64_t locate(Key const& key) const {
-    Ascending<Key> const order{};
-    int64_t const at = bound_of<false>(Contiguous<Key const>{data}, size, key, order);
-    return at < size && !order(key, data[at]) ? at : ~at;
+    int64_t const at = rank_of(key);
+    return at < size() && !Ascending<Key>{}(key, data[at]) ? at : ~at;
   }
 
   /// The position of `query`, or -1.

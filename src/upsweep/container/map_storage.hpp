@@ -1,7 +1,8 @@
 #pragma once
 
 // The two sets of arrays of a `SparseMap`. An update builds the new map in the spare set and then
-// swaps, so one that throws changes nothing, and a warm one allocates nothing.
+// swaps, so one that throws changes nothing, and a warm one allocates nothing. A `deferred`
+// update copies back in place of the swap, so that a graph finds the map where it left it.
 
 #include <upsweep/backend/jobs/entries.hpp>
 #include <upsweep/container/map_keys.hpp>
@@ -18,12 +19,84 @@ struct MapArrays {
   bool are_shared() const { return keys.use_count() > 1 || values.use_count() > 1; }
 };
 
+/// Copies as many entries as a count on the device says, and that count.
+template <class Key, class Value>
+struct CopyEntries {
+  EntryArrays<Key, Value> from, to;
+  int64_t const* count;
+  int64_t* copy_of_count;
+
+  KOKKOS_FUNCTION void operator()(int64_t i) const {
+    if (i == 0) *copy_of_count = *count;
+    if (i < *count) to(i, from(i));
+  }
+};
+
 template <class Key, class Value, class MemorySpace>
 struct MapStorage {
-  MapArrays<Key, Value, MemorySpace> now, spare;
-  int64_t size = 0;
+  using Count = Kokkos::View<int64_t*, MemorySpace>;
 
-  KOKKOS_FUNCTION SortedKeys<Key> sorted() const { return {now.keys.data(), size}; }
+  MapArrays<Key, Value, MemorySpace> now, spare;
+  /// While the size `is_on_device`, the `count` has it, and this is the `room`.
+  int64_t size = 0;
+  /// The most entries that a `deferred` update may leave.
+  int64_t room = 0;
+  Count count;
+  bool is_on_device = false;
+
+  KOKKOS_FUNCTION SortedKeys<Key> sorted() const {
+    return {now.keys.data(), size, is_on_device ? count.data() : nullptr};
+  }
+
+  /// The host may have to wait for every instance, since it cannot tell which one has the update.
+  KOKKOS_FUNCTION int64_t true_size() const {
+    if constexpr (!std::is_same_v<MemorySpace, Kokkos::HostSpace>) {
+      KOKKOS_IF_ON_HOST((return is_on_device ? copy_of_count() : size;))
+    }
+    return sorted().size();
+  }
+
+  int64_t copy_of_count() const {
+    int64_t copy = 0;
+    Kokkos::deep_copy(copy, Kokkos::subview(count, 0));
+    return copy;
+  }
+
+  /// Comes before an update that is not `deferred`.
+  template <class Exec>
+  void bring_size_to_host(Context<Exec>& context) {
+    if (!is_on_device) return;
+    context.throw_kept_fault();
+    size = await_copy(context, count.data());
+    is_on_device = false;
+  }
+
+  /// Comes before one that is. Both sets then have the `room`, and nothing else holds them.
+  template <class Exec>
+  void leave_size_on_device(Call const& call, Context<Exec>& context) {
+    if (!is_on_device && is_capturing(context.exec())) {
+      call.fail(
+          "a call in a graph cannot start from a size that the host holds, since each replay would "
+          "go back to it: make a deferred update, or clear(where), before the capture");
+    }
+    // A copy of the map must keep its own count.
+    auto const own_count = with_room(call, context.exec(), count.use_count() > 1 ? Count() : count,
+                                     1, "Upsweep::SparseMap::count");
+    if (!is_on_device) {
+      if (room > size_of(now.keys) || now.are_shared()) move_to_spare(call, context, room);
+      deliver(context.exec(), Store<int64_t>{own_count.data()}, size);
+    } else if (room > size_of(now.keys) || now.are_shared() || own_count.data() != count.data()) {
+      make_spare(call, context.exec(), room);
+      for_each_index(
+          "Upsweep::copy entries", context.exec(), size + 1,
+          CopyEntries<Key, Value>{now.entries(), spare.entries(), count.data(), own_count.data()});
+      std::swap(now, spare);
+    }
+    count = own_count;
+    size = room;
+    is_on_device = true;
+    make_spare(call, context.exec(), room);
+  }
 
   template <class Out>
   void require_apart(Call const& call, Argument<Out> const& out) const {
@@ -45,22 +118,30 @@ struct MapStorage {
   void adopt_spare(int64_t new_size) {
     std::swap(now, spare);
     size = new_size;
+    is_on_device = false;
+    if (size > room) room = std::min(with_headroom(size), size_of(now.keys));
+  }
+
+  template <class Exec>
+  void move_to_spare(Call const& call, Context<Exec>& context, int64_t n) {
+    make_spare(call, context.exec(), n);
+    transform(pick_backend<Exec, 0>(), context, size, now.entries(), spare.entries());
+    std::swap(now, spare);
   }
 
   template <class Exec>
   void reserve(Call const& call, Context<Exec>& context, int64_t n) {
     n = std::max(n, size);
+    if (!is_on_device && n > size_of(now.keys)) move_to_spare(call, context, n);
     make_spare(call, context.exec(), n);
-    if (n <= size_of(now.keys)) return;
-    transform(pick_backend<Exec, 0>(), context, size, now.entries(), spare.entries());
-    adopt_spare(size);
-    make_spare(call, context.exec(), n);
+    room = std::max(room, n);
+    if (is_on_device) leave_size_on_device(call, context);
   }
 
   template <class Exec, class OtherSpace>
   void assign(Call const& call, Context<Exec>& context,
               MapStorage<Key, Value, OtherSpace> const& other) {
-    int64_t const n = other.size;
+    int64_t const n = other.true_size();
     constexpr bool reachable = Reachable<decltype(now.keys), Exec>;
     if constexpr (reachable) {
       make_spare(call, context.exec(), n);

@@ -20,10 +20,6 @@ struct NeedsResult : std::false_type {
 template <class Exec, class Index, class Space, class Offset>
 struct NeedsResult<Exec, OneToMany<Index, Space, Offset>> : NeedsStorageIn<Exec, Space> {};
 
-/// What a build returns.
-template <class... Options>
-using BuildResult = std::conditional_t<has<Deferred, Options...>, void, Needed>;
-
 template <class Count>
 struct NeedsNumberOfRows : std::bool_constant<Integer<Count>> {
   static_assert(Integer<Count>,

@@ -1,14 +1,13 @@
 #pragma once
 
 #include <upsweep/container/map_buffers.hpp>
-#include <upsweep/container/map_erase.hpp>
-#include <upsweep/container/map_insert.hpp>
+#include <upsweep/container/map_deferred.hpp>
 
 namespace Upsweep {
 namespace Impl {
 
 template <class... More>
-using EraseOptions = Accepts<Unchecked, UsePortable, Label, More...>;
+using EraseOptions = Accepts<CountKind, Unchecked, Deferred, UsePortable, Label, More...>;
 
 template <class... More>
 using InsertOptions = EraseOptions<OperatorKind, GroupKind, Count, PositionsKind, More...>;
@@ -16,7 +15,18 @@ using InsertOptions = EraseOptions<OperatorKind, GroupKind, Count, PositionsKind
 /// The arguments of a lookup of many keys.
 template <class Exec, class Space, class Key, class Keys, class Out, class... Options>
 using NeedsAnswers = std::conjunction<NeedsBatch<Exec, Space, Key, Keys>, NeedsOutput<Exec, Out>,
-                                      Accepts<UsePortable, Label>::Given<Options...>>;
+                                      Accepts<CountKind, UsePortable, Label>::Given<Options...>>;
+
+template <class Where, class Space, class... Options>
+struct NeedsFlushable
+    : std::conjunction<NeedsStorageIn<ExecOf<Where>, Space>, NeedsDeferrable<Where, Options...>> {
+  static_assert(
+      !has<PositionsKind, Options...>,
+      "Upsweep: the entries of a buffer have no indices: find their keys after the flush");
+  static_assert(
+      !has<Deferred, Options...> || !has<WhatFits, Options...>,
+      "Upsweep: a deferred flush cannot return the room that it needs: leave out what_fits");
+};
 
 }  // namespace Impl
 
@@ -39,6 +49,8 @@ class SparseMap {
                 "Upsweep: a SparseMap's third parameter is a memory space");
   using int64_t = std::int64_t;
   using Call = Impl::Call;
+  template <class... Options>
+  static constexpr bool defers = Impl::has<Impl::Deferred, Options...>;
 
  public:
   using key_type = Key;
@@ -48,14 +60,15 @@ class SparseMap {
   /// `background` is the value of every key that is absent.
   explicit SparseMap(Value const& background = Value()) : background_(background) {}
 
-  KOKKOS_FUNCTION int64_t size() const { return storage_.size; }
+  /// After a `deferred` update, the host waits for every instance to learn it.
+  KOKKOS_FUNCTION int64_t size() const { return storage_.true_size(); }
   KOKKOS_FUNCTION Value const& background() const { return background_; }
   KOKKOS_FUNCTION Kokkos::View<Key*, MemorySpace> keys() const {
-    return Impl::first_items(storage_.now.keys, storage_.size);
+    return Impl::first_items(storage_.now.keys, size());
   }
   /// They may be changed in place.
   KOKKOS_FUNCTION Kokkos::View<Value*, MemorySpace> values() const {
-    return Impl::first_items(storage_.now.values, storage_.size);
+    return Impl::first_items(storage_.now.values, size());
   }
 
   /// The key's position in `keys()` and `values()`, or -1.
@@ -78,13 +91,17 @@ class SparseMap {
   /// `out[i] = find(keys[i])`.
   template <Impl::LocalOnly Where, class Keys, class Out, class... Options>
   void find(Where const& where, Keys const& keys, Out const& out, Options const&... options) const {
-    if constexpr (Impl::passes<Impl::NeedsAnswers<Impl::ExecOf<Where>, MemorySpace, Key, Keys, Out,
-                                                  Options...>,
-                               Impl::NeedsSigned<Out>>) {
+    if constexpr (Impl::is_taken<Keys>) {
+      Impl::CallCounts<true, Where, Options...> const counts("SparseMap::find", where, keys,
+                                                             Impl::size_of(out));
+      find(where, counts.items(keys), out, options..., counts.option());
+    } else if constexpr (Impl::passes<Impl::NeedsAnswers<Impl::ExecOf<Where>, MemorySpace, Key,
+                                                         Keys, Out, Options...>,
+                                      Impl::NeedsSigned<Out>>) {
       Call const call("SparseMap::find", options...);
       call.require_range(Impl::argument("output", out), storage_.size - 1);
-      answer<Options...>(call, where, keys,
-                         Impl::positions_of(storage_.sorted(), Impl::source_of(keys)), out);
+      answer(call, where, keys, Impl::positions_of(storage_.sorted(), Impl::source_of(keys)), out,
+             options...);
     }
   }
 
@@ -92,103 +109,130 @@ class SparseMap {
   template <Impl::LocalOnly Where, class Keys, class Out, class... Options>
   void lookup(Where const& where, Keys const& keys, Out const& out,
               Options const&... options) const {
-    if constexpr (Impl::passes<Impl::NeedsAnswers<Impl::ExecOf<Where>, MemorySpace, Key, Keys, Out,
-                                                  Options...>>) {
+    if constexpr (Impl::is_taken<Keys>) {
+      Impl::CallCounts<true, Where, Options...> const counts("SparseMap::lookup", where, keys,
+                                                             Impl::size_of(out));
+      lookup(where, counts.items(keys), out, options..., counts.option());
+    } else if constexpr (Impl::passes<Impl::NeedsAnswers<Impl::ExecOf<Where>, MemorySpace, Key,
+                                                         Keys, Out, Options...>>) {
       Call const call("SparseMap::lookup", options...);
       auto found = Impl::positions_of(storage_.sorted(), Impl::source_of(keys));
       Impl::ValuesAt<decltype(found), Value> const answers{found, storage_.now.values.data(),
                                                            background_};
-      answer<Options...>(call, where, keys, answers, out);
+      answer(call, where, keys, answers, out, options...);
     }
   }
 
   /// Folds each of `values` into its key's, in batch order, by a rule: an operator, `per_field`,
-  /// `GroupStart`, `GroupStop` or `Count`. The default is `Last`. Waits, to learn the new size.
+  /// `GroupStart`, `GroupStop` or `Count`. The default is `Last`. Waits to learn the new size,
+  /// unless `deferred`.
   template <Impl::LocalOnly Where, class Keys, class Values, class... Options>
   void insert(Where const& where, Keys const& keys, Values const& values,
               Options const&... options) {
     using Exec = Impl::ExecOf<Where>;
-    if constexpr (Impl::passes<
-                      Impl::NeedsBatch<Exec, MemorySpace, Key, Keys>,
-                      Impl::NeedsInput<Exec, Values>,
-                      Impl::NeedsPositions<Exec, Impl::OptionOf<Impl::PositionsKind, Options...>>,
-                      Impl::InsertOptions<>::Given<Options...>>) {
+    if constexpr (Impl::any_takes<Keys, Values>) {
+      Impl::CallCounts<defers<Options...>, Where, Options...> const counts(
+          "SparseMap::insert", where, keys, INT64_MAX, values);
+      insert(where, counts.items(keys), counts.items(values), options..., counts.option());
+    } else if constexpr (Impl::passes<Impl::NeedsBatch<Exec, MemorySpace, Key, Keys>,
+                                      Impl::NeedsInput<Exec, Values>,
+                                      Impl::NeedsPositions<
+                                          Exec, Impl::OptionOf<Impl::PositionsKind, Options...>>,
+                                      Impl::InsertOptions<>::Given<Options...>,
+                                      Impl::NeedsDeferrable<Where, Options...>>) {
       Call const call("SparseMap::insert", options...);
       auto const batch = Impl::argument("keys", keys);
-      call.require_same_size(batch, Impl::argument("values", values));
+      auto const items = Impl::argument("values", values);
+      call.require_same_size(batch, items);
       auto&& context = Impl::context_of(where);
-      Impl::insert_batch(call, context, storage_, batch, Impl::argument("values", values),
-                         options...);
+      if constexpr (defers<Options...>) {
+        auto const places = Impl::sink_of_positions(call, storage_, batch, items, options...);
+        if (batch.used == 0) return;
+        Impl::Scratch<int, Exec> const is_refused(context, 1);
+        Impl::insert_admitted(call, context, storage_, batch.used, Impl::source_of(keys),
+                              Impl::source_of(values),
+                              Impl::admit_keys<Key>(context, batch, is_refused.data(), options...),
+                              places, options...);
+      } else {
+        Impl::insert_batch(call, context, storage_, batch, items, options...);
+      }
     }
   }
 
-  /// Keys may repeat, or be absent. Waits, to learn the new size.
+  /// Keys may repeat, or be absent. Waits to learn the new size, unless `deferred`.
   template <Impl::LocalOnly Where, class Keys, class... Options>
   void erase(Where const& where, Keys const& keys, Options const&... options) {
-    if constexpr (Impl::passes<Impl::NeedsBatch<Impl::ExecOf<Where>, MemorySpace, Key, Keys>,
-                               Impl::EraseOptions<>::Given<Options...>>) {
+    if constexpr (Impl::is_taken<Keys>) {
+      Impl::CallCounts<defers<Options...>, Where, Options...> const counts("SparseMap::erase",
+                                                                           where, keys);
+      erase(where, counts.items(keys), options..., counts.option());
+    } else if constexpr (Impl::passes<Impl::NeedsBatch<Impl::ExecOf<Where>, MemorySpace, Key, Keys>,
+                                      Impl::EraseOptions<>::Given<Options...>,
+                                      Impl::NeedsDeferrable<Where, Options...>>) {
       Call const call("SparseMap::erase", options...);
-      call.require_size(Impl::argument("keys", keys), 0);
+      auto const batch = Impl::argument("keys", keys);
+      call.require_size(batch, 0);
       auto&& context = Impl::context_of(where);
-      Impl::erase_batch<Options...>(call, context, storage_, Impl::argument("keys", keys));
+      if constexpr (defers<Options...>) {
+        if (batch.used == 0) return;
+        Impl::Scratch<int, Impl::ExecOf<Where>> const is_refused(context, 1);
+        Impl::erase_admitted<Options...>(
+            call, context, storage_, batch.used, Impl::source_of(keys),
+            Impl::admit_keys<Key>(context, batch, is_refused.data(), options...));
+      } else {
+        Impl::erase_batch<Options...>(call, context, storage_, batch);
+      }
     }
   }
 
-  /// Waits, inserts what the buffer holds, and empties it. If that did not fit, it changes nothing,
-  /// and throws unless `what_fits`: the buffer needs `rows` lists with room for `items` each.
+  /// Inserts what the buffer holds, and empties it. If that did not fit, it changes nothing, and
+  /// throws unless `what_fits`: the buffer needs `rows` lists with room for `items` each. Waits,
+  /// unless `deferred`.
   template <Impl::LocalOnly Where, class... Options>
-  Needed flush(Where const& where, InsertBuffer<Key, Value, MemorySpace> const& buffer,
-               Options const&... options) {
-    if constexpr (Impl::passes<Impl::NeedsStorageIn<Impl::ExecOf<Where>, MemorySpace>,
+  Impl::BuildResult<Options...> flush(Where const& where,
+                                      InsertBuffer<Key, Value, MemorySpace> const& buffer,
+                                      Options const&... options) {
+    if constexpr (Impl::passes<Impl::NeedsFlushable<Where, MemorySpace, Options...>,
                                Impl::InsertOptions<Impl::WhatFits>::Given<Options...>>) {
-      static_assert(
-          !Impl::has<Impl::PositionsKind, Options...>,
-          "Upsweep: the entries of a buffer have no indices: find their keys after the flush");
       Call const call("SparseMap::flush", options...);
       auto&& context = Impl::context_of(where);
-      return buffer.template drain<Options...>(
-          call, context, [&](int64_t n, Impl::Contiguous<int64_t> slots, bool tagged) {
-            auto const in_use = [&](auto const& view) {
-              return generate(n, Impl::indexed(Impl::source_of(view), slots));
-            };
-            if (tagged) {
-              Impl::Scratch<int64_t, Impl::ExecOf<Where>> const scratch(context, n);
-              Impl::Contiguous<int64_t> const tags{scratch.data()};
-              Impl::transform(Impl::pick_backend<Impl::ExecOf<Where>, 0, Options...>(), context, n,
-                              in_use(buffer.tags_), tags);
-              Impl::sort_arrays<Options...>(context, n, tags, slots, Impl::Ascending<int64_t>{});
-            }
-            Impl::insert_batch(call, context, storage_,
-                               Impl::argument("the buffer", in_use(buffer.keys_)),
-                               Impl::argument("the buffer", in_use(buffer.values_)), options...);
-          });
+      return buffer.apply_to(call, context, storage_, options...);
     } else {
-      return {};
+      return Impl::BuildResult<Options...>();
     }
   }
 
   /// The same, to erase.
   template <Impl::LocalOnly Where, class... Options>
-  Needed flush(Where const& where, EraseBuffer<Key, MemorySpace> const& buffer,
-               Options const&... options) {
-    if constexpr (Impl::passes<Impl::NeedsStorageIn<Impl::ExecOf<Where>, MemorySpace>,
+  Impl::BuildResult<Options...> flush(Where const& where,
+                                      EraseBuffer<Key, MemorySpace> const& buffer,
+                                      Options const&... options) {
+    if constexpr (Impl::passes<Impl::NeedsFlushable<Where, MemorySpace, Options...>,
                                Impl::EraseOptions<Impl::WhatFits>::Given<Options...>>) {
       Call const call("SparseMap::flush", options...);
       auto&& context = Impl::context_of(where);
-      return buffer.template drain<Options...>(
-          call, context, [&](int64_t n, Impl::Contiguous<int64_t> slots, bool) {
-            Impl::erase_batch<Options...>(
-                call, context, storage_,
-                Impl::argument("the buffer",
-                               generate(n, Impl::indexed(Impl::source_of(buffer.keys_), slots))));
-          });
+      return buffer.template apply_to<Options...>(call, context, storage_);
     } else {
-      return {};
+      return Impl::BuildResult<Options...>();
     }
   }
 
   /// Keeps the storage.
-  void clear() { storage_.size = 0; }
+  void clear() {
+    storage_.size = 0;
+    storage_.is_on_device = false;
+  }
+
+  /// The same, but in order with the `deferred` updates, and so also in a graph.
+  template <Impl::LocalOnly Where>
+  void clear(Where const& where) {
+    if constexpr (Impl::passes<Impl::NeedsStorageIn<Impl::ExecOf<Where>, MemorySpace>>) {
+      Call const call("SparseMap::clear");
+      auto&& context = Impl::context_of(where);
+      storage_.leave_size_on_device(call, context);
+      Impl::deliver(context.exec(), Impl::Store<int64_t>{storage_.count.data()}, int64_t(0));
+    }
+  }
 
   /// After this, updates allocate no storage while the map has at most `n` entries, and nothing
   /// else holds its Views.
@@ -225,18 +269,18 @@ class SparseMap {
     return position < 0 ? background_ : storage_.now.values(position);
   }
 
-  template <class... Options, class Where, class Keys, class Answers, class Out>
+  template <class Where, class Keys, class Answers, class Out, class... Options>
   void answer(Call const& call, Where const& where, Keys const& keys, Answers const& answers,
-              Out const& out) const {
+              Out const& out, Options const&... options) const {
     using Exec = Impl::ExecOf<Where>;
-
     auto const input = Impl::argument("keys", keys);
     auto const output = Impl::argument("output", out, input.used);
     call.require_room_for_each(input, output);
     storage_.require_apart(call, output);
     auto&& context = Impl::context_of(where);
-    Impl::transform(Impl::pick_backend<Exec, 0, Options...>(), context, input.used, answers,
-                    Impl::sink_of(out));
+    Impl::transform(Impl::pick_backend<Exec, 0, Options...>(), context, input.used,
+                    Impl::head_of(answers, options...),
+                    Impl::head_of(Impl::sink_of(out), options...));
   }
 
   Impl::MapStorage<Key, Value, MemorySpace> storage_;

@@ -20,6 +20,10 @@ namespace Impl {
 template <class T>
 concept TeamHandle = Kokkos::is_team_handle_v<T>;
 
+/// What a build returns.
+template <class... Options>
+using BuildResult = std::conditional_t<has<Deferred, Options...>, void, Needed>;
+
 /// Throws unless what a build `needed` fits, or the caller asked for `what_fits`. There is room for
 /// so many `rows` and `items`.
 template <class... Options>

@@ -24,6 +24,8 @@ struct Fault {
     bad_count,
     no_room,
     no_room_zeroed,
+    no_room_in_buffer,
+    bad_key,
     negative_row,
     mismatch,
     stated,  // by the role
@@ -113,10 +115,16 @@ inline std::string mismatch_text(int64_t row, int64_t left) {
     case Fault::no_room:
       return text(
           "there is room for ", fault.limit, " ", fault.role, ", but ", value,
-          " are needed: lend more, or call once without deferred to let the container grow");
+          " are needed: give it more, or call once without deferred to let the container grow");
     case Fault::no_room_zeroed:
       return text("there is room for ", fault.limit, " ", fault.role, ", but ", value,
                   " are needed: build again, and give zero() that many");
+    case Fault::no_room_in_buffer:
+      return text("the buffer has room for ", fault.limit, " ", fault.role, ", but ", value,
+                  " are needed: reset() it");
+    case Fault::bad_key:
+      return text(fault.role, " has NaN, or a number that the map's Key cannot hold, at index ",
+                  index);
     case Fault::negative_row:
       return negative_row_text(value);
     case Fault::mismatch:

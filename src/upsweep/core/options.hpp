@@ -146,7 +146,7 @@ inline constexpr Impl::Reproducible reproducible{};
 inline constexpr Impl::Unchecked unchecked{};
 
 /// Checks the data on the device, and returns nothing, so the call does not wait. The `Workspace`
-/// keeps a fault for `check()`.
+/// or `Ranks` keeps a fault for `check()`.
 inline constexpr Impl::Deferred deferred{};
 
 /// Results that have no room are lost, and the call reports the room needed, where it would throw.

@@ -118,7 +118,7 @@ struct NeedsDeferrable {
       !has<Deferred, Options...> || !has<TotalKind, Options...> || TotalIsView<Options...>;
   static_assert(
       keeps_faults,
-      "Upsweep: deferred keeps its faults in a Workspace: pass one as the first argument");
+      "Upsweep: deferred keeps its faults in a Workspace or Ranks: pass one as the first argument");
   static_assert(!keeps_faults || stays_on_device,
                 "Upsweep: a deferred call does not wait for its total(x): give that a View");
   static constexpr bool value = keeps_faults && stays_on_device;

@@ -46,12 +46,13 @@ class Butterfly {
         own_(length(own + 1)),
         other_(room_for(own)) {
     header_.agreement.first = {comm.rank(), signature};
+    fault_ = comm.take_kept_fault();
     try {
-      own_items_ = contribute(slot(own_, own));
+      if (fault_.empty()) own_items_ = contribute(slot(own_, own));
     } catch (std::exception const& error) {
-      fault_ = error.what();
-      header_.agreement.faulty = comm.rank();
+      fault_ = text(error.what(), " (on rank ", comm.rank(), ")");
     }
+    if (!fault_.empty()) header_.agreement.faulty = comm.rank();
     for (Side const side : {all, through}) include(side, own_items_, fold(own), true);
     plan_steps();
     post();
@@ -72,7 +73,8 @@ class Butterfly {
     return step_ == steps_.size();
   }
 
-  /// If a `contribute` threw, every rank throws the lowest such rank's message.
+  /// If a `contribute` threw, or a fault was kept, every rank throws the lowest such rank's
+  /// message.
   void wait() {
     auto const moves_on = [this](bool any, Butterfly* other) {
       return (other != this && !other->test()) || any;
@@ -87,7 +89,7 @@ class Butterfly {
     int const faulty = header_.agreement.faulty;
     if (faulty == Agreement::nobody) return;
     comm_.broadcast(fault_, faulty);
-    throw Error(text(fault_, " (on rank ", faulty, ")"));
+    throw Error(fault_);
   }
 
   /// The same, for the first exchange of a call.

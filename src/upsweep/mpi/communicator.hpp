@@ -41,6 +41,9 @@ class Communicator {
   }
 
   ~Communicator() {
+    if (!kept_fault_.empty()) {
+      Kokkos::abort(text(kept_fault_, " (its Ranks was destroyed without a check())").c_str());
+    }
     if (mpi_is_running()) MPI_Comm_free(&comm_);
   }
 
@@ -62,6 +65,25 @@ class Communicator {
   /// that move items, and every MPI has the tags up to 32767.
   int next_tag() { return 1 + int(rounds_++ % 32767); }
 
+  /// Runs a `deferred` call. The first fault of such calls waits for a round of another call.
+  template <class Work>
+  void keep_fault_of(Work const& work) {
+    // The call's own rounds must not find the earlier fault, or it would not run.
+    std::string const earlier = take_kept_fault();
+    try {
+      work();
+    } catch (Error const& error) {
+      kept_fault_ = error.what();
+    } catch (...) {
+      kept_fault_ = earlier;
+      throw;
+    }
+    if (!earlier.empty()) kept_fault_ = earlier;
+  }
+
+  /// Empty if there is none.
+  std::string take_kept_fault() { return std::exchange(kept_fault_, {}); }
+
   /// Rounds that have been left to go on while their ranks do other things.
   std::vector<Butterfly*> pending;
 
@@ -78,6 +100,7 @@ class Communicator {
   int size_ = 0;
   int64_t serials_ = 0;
   int64_t rounds_ = 0;
+  std::string kept_fault_;
 };
 
 }  // namespace Upsweep::Impl

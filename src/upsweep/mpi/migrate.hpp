@@ -58,7 +58,9 @@ struct Migrate {
   template <FromHost Where, class Plan, class In, class Out, class... Options>
   void operator()(Where const& ranks, Plan const& plan, In const& in, Out const& out,
                   Options const&... options) const {
-    if constexpr (is_taken<In>) {
+    if constexpr (defers_over_ranks<Where, Options...>) {
+      Distributed::defer(ranks, *this, plan, in, out, options...);
+    } else if constexpr (is_taken<In>) {
       call_on_counts("migrate", *this, ranks, plan, in, out, options...);
     } else if constexpr (passes<NeedsRanks<Where>, NeedsPlan<ExecOf<Where>, Plan>,
                                 NeedsMovable<ExecOf<Where>, In, Out>,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <upsweep/core/workspace.hpp>
-#include <upsweep/mpi/communicator.hpp>
+#include <upsweep/mpi/butterfly.hpp>
 #include <upsweep/mpi/message_buffers.hpp>
 
 namespace Upsweep {
@@ -29,6 +29,16 @@ class Ranks {
   // No moves, as for `Workspace`.
   Ranks(Ranks const&) = default;
   Ranks& operator=(Ranks const&) = default;
+
+  /// Collective. Waits, and throws on every rank, once, the first fault of the `deferred` calls, or
+  /// else one that the `workspace()` of any rank has kept.
+  void check() const {
+    Impl::Call const call("Ranks::check");
+    Impl::Butterfly(*communicator_, Impl::signature_of<int>(call), 0, {}, [&](std::byte*) {
+      workspace_.check();
+      return 0;
+    }).wait(call);
+  }
 
   /// This process's rank in the communicator, and the number of ranks.
   int rank() const { return communicator_->rank(); }

@@ -211,6 +211,34 @@ void try_map(Trial& t) {
   EXPECT_TRUE(looked_up.has(answers));
 }
 
+void try_deferred_map(Trial& t) {
+  auto const& where = t.site.workspace;
+  auto& map = t.site.map;
+  int64_t const n = t.n / 4;
+  int64_t const range = t.magnitude(4 * n);
+  auto const batch = t.integers(n, -range, range);
+  auto const maps = draw_items<Maps>(t, n);
+  auto const doomed = t.integers(n, -range, range);
+  Guarded<int, Packed> const keys(t, batch), unwanted(t, doomed);
+  Guarded<Affine, Packed> const values(t, maps);
+  map.reserve(where, n);
+  t.call<Packed>([&] { map.clear(where); }, still(map));
+  Entries entries;
+  for (int round = 0; round < 2; ++round) {
+    t.call<Packed>(
+        [&] { map.insert(where, keys.view(), values.view(), Maps::option(), Upsweep::deferred); },
+        still(map));
+    t.call<Packed>([&] { map.erase(where, unwanted.view(), Upsweep::deferred); }, still(map));
+    for (int64_t i = 0; i < n; ++i) {
+      Affine& stored = entries.try_emplace(batch[i], Maps::identity()).first->second;
+      stored = Maps{}(stored, maps[i]);
+    }
+    for (int key : doomed) entries.erase(key);
+  }
+  where.check();
+  expect_entries(map, entries);
+}
+
 void try_map_copy(Trial& t) {
   Site& site = t.site;
   auto const maps = draw_items<Maps>(t, t.n);
@@ -222,9 +250,13 @@ void try_map_copy(Trial& t) {
 }
 
 Cases container_cases() {
-  return {{"grouping", try_grouping<>},   {"grouping_portable", try_grouping<Portable>},
-          {"build_rows", try_build_rows}, {"rows_from_kernels", try_rows_from_kernels},
-          {"sparse_map", try_map},        {"sparse_map_deep_copy", try_map_copy}};
+  return {{"grouping", try_grouping<>},
+          {"grouping_portable", try_grouping<Portable>},
+          {"build_rows", try_build_rows},
+          {"rows_from_kernels", try_rows_from_kernels},
+          {"sparse_map", try_map},
+          {"sparse_map_deep_copy", try_map_copy},
+          {"sparse_map_deferred", try_deferred_map}};
 }
 
 }  // namespace Testing

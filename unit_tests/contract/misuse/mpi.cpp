@@ -16,6 +16,8 @@ void across_ranks(Ranks<Exec> const& ranks, MigrationPlan<Exec::memory_space> co
   sort(ranks, ints, by_offsets(ints));
   // error: total(x) and rank_offset(x) need an integer
   select(ranks, ints, ints, TakesAnything{}, rank_offset(any<short>()));
+  // error: a nonblocking call throws its faults
+  inclusive_scan(ranks, ints, ints, nonblocking, deferred);
   // error: this call moves items between ranks
   migrate(any<Workspace<Exec>>(), plan, ints, ints);
   // error: the destinations must be integers

@@ -1,0 +1,297 @@
+#pragma once
+
+// The `deferred` updates of a `SparseMap`. The host knows neither the map's size nor how much of
+// the batch is in use, so each kernel runs over all the room and reads those numbers on the device.
+// An update with a fault is refused as a whole, like one that throws.
+
+#include <upsweep/algorithm/deferred.hpp>
+#include <upsweep/container/map_erase.hpp>
+#include <upsweep/container/map_insert.hpp>
+
+namespace Upsweep::Impl {
+
+/// Which entries of a batch count. None does once the update is refused.
+template <class IsUsed>
+struct Admitted {
+  IsUsed is_used;
+  int* is_refused;
+
+  KOKKOS_FUNCTION bool operator()(int64_t i) const { return *is_refused == 0 && is_used(i); }
+};
+
+struct IsWithin {
+  Length length;
+
+  KOKKOS_FUNCTION bool operator()(int64_t i) const { return i < length(); }
+};
+
+template <class Key, class Keys>
+struct HasBadKey {
+  Keys keys;
+  Length length;
+
+  KOKKOS_FUNCTION bool operator()([[maybe_unused]] int64_t i) const {
+    return i < length() && !survives_as<Key>(keys(i));
+  }
+};
+
+struct NoteBadKey {
+  FaultNote note;
+
+  KOKKOS_FUNCTION void operator()(int64_t i) const { note(Fault::bad_key, i, 0); }
+};
+
+/// Queues the check of a batch's keys, which sets or clears `is_refused`.
+template <class Key, class Exec, class Keys, class... Options>
+Admitted<IsWithin> admit_keys(Context<Exec>& context, Argument<Keys> const& keys, int* is_refused,
+                              Options const&... options) {
+  Length const length = length_with(keys.used, options...);
+  if constexpr (MayBeBadKey<Key, ValueOf<Keys>> && defers<Options...>) {
+    report_first<Options...>(
+        context, keys.used,
+        HasBadKey<Key, decltype(source_of(keys.value))>{source_of(keys.value), length},
+        NoteBadKey{context.deferred_note(keys.role)}, {is_refused});
+  } else {
+    deliver(context.exec(), Store<int>{is_refused}, 0);
+  }
+  return {{length}, is_refused};
+}
+
+/// A source with blanks for the entries that do not count, which may never have been written.
+template <class Source, class Test>
+struct Masked {
+  using value_type = ValueOf<Source>;
+  Source source;
+  Test counts;
+
+  KOKKOS_FUNCTION value_type operator()(int64_t i) const {
+    return counts(i) ? source(i) : blank<value_type>();
+  }
+};
+
+template <class Source, class Test>
+Masked<Source, Test> masked(Source const& source, Test const& counts) {
+  return {source, counts};
+}
+
+/// The test of the selection that drops those blanks from the sorted batch.
+template <class Test>
+struct CameFrom {
+  Test counts;
+
+  template <class Key>
+  KOKKOS_FUNCTION bool operator()(Entry<Key, int64_t> const& entry, int64_t) const {
+    return counts(entry.value);
+  }
+};
+
+/// What an insert finds out on the device.
+struct InsertSizes {
+  TakenCounts batch;  // its entries that count
+  int64_t groups;     // 0 if the insert is refused
+  int64_t fresh;
+  int64_t before;       // the map's size
+  int64_t first_moved;  // the lowest position whose entry changes
+};
+
+template <class Key>
+struct DecideOnRoom {
+  SortedKeys<Key> stored;
+  InsertSizes* sizes;
+  int* is_refused;
+  FaultNote note;
+
+  KOKKOS_FUNCTION void operator()(KeyCounts const& counts) const {
+    int64_t const needed = stored.size() + int64_t(counts.fresh);
+    bool const fits = needed <= stored.most;
+    sizes->groups = fits ? counts.groups : 0;
+    sizes->fresh = fits ? int64_t(counts.fresh) : 0;
+    sizes->before = stored.size();
+    if (fits) return;
+    *is_refused = 1;
+    note(Fault::no_room, 0, needed, stored.most);
+  }
+};
+
+/// The groups' offsets, and then empty segments.
+struct GroupOffsets {
+  using value_type = int64_t;
+  int64_t const* starts;
+  InsertSizes const* sizes;
+
+  KOKKOS_FUNCTION int64_t operator()(int64_t g) const {
+    return sizes->groups > 0 ? starts[Kokkos::min(g, sizes->groups)] : 0;
+  }
+};
+
+/// Merges the stored keys and the new ones into the spare set, each by its rank among the others.
+/// Entries before the first new key stay where they are.
+template <class Key, class Value>
+struct OpenGaps {
+  EntryArrays<Key, Value> now, spare;
+  Key const* fresh;
+  InsertSizes* sizes;
+
+  KOKKOS_FUNCTION void operator()(int64_t i) const {
+    if (i < sizes->before) {
+      int64_t const shift = SortedKeys<Key>{fresh, sizes->fresh}.rank_of(now.keys(i));
+      if (shift > 0) spare(i + shift, now(i));
+    }
+    if (i >= sizes->fresh) return;
+    int64_t const place = i + SortedKeys<Key>{now.keys.data, sizes->before}.rank_of(fresh[i]);
+    spare(place, {fresh[i], blank<Value>()});
+    if (i == 0) sizes->first_moved = place;
+  }
+};
+
+template <class Key, class Value>
+struct CopyBack {
+  EntryArrays<Key, Value> now, spare;
+  InsertSizes const* sizes;
+  int64_t* count;
+
+  KOKKOS_FUNCTION void operator()(int64_t i) const {
+    if (sizes->fresh == 0) return;
+    int64_t const size = sizes->before + sizes->fresh;
+    if (i == 0) *count = size;
+    if (i >= sizes->first_moved && i < size) now(i, spare(i));
+  }
+};
+
+template <class Value, class Rule, class Positions>
+struct FinishInsert {
+  Value const* folds;
+  StoreGroups<Value, Rule> store;
+  int64_t const* located;
+  Positions positions;
+  InsertSizes const* sizes;
+
+  KOKKOS_FUNCTION void operator()(int64_t i) const {
+    if (i < sizes->groups) store(i, folds[i]);
+    if constexpr (is_wanted<decltype(positions.items)>) {
+      if (sizes->groups > 0 && i < sizes->batch.items) positions(i, located[i]);
+    }
+  }
+};
+
+struct IsGroup {
+  InsertSizes const* sizes;
+
+  KOKKOS_FUNCTION bool operator()(int64_t g) const { return g < sizes->groups; }
+};
+
+/// Writes the fold of each of the groups, of which there are `n` at most.
+template <class... Options, class Exec, class Values, class Value, class Rule>
+void fold_groups(Context<Exec>& context, int64_t n, Values const& sorted,
+                 GroupOffsets const& offsets, Contiguous<Value> const& folds,
+                 [[maybe_unused]] Resolve<Rule> const& rule) {
+  if constexpr (OneOf<Rule, First, Last> || GroupRule<Rule>) {
+    OneOfGroup<std::is_same_v<Rule, First>, Values> const one{offsets.starts, sorted};
+    transform(pick_backend<Exec, 0, Options...>(), context, n, masked(one, IsGroup{offsets.sizes}),
+              folds);
+  } else {
+    run_bounded<Options...>(context,
+                            segmented_job(n, sorted, Discard{}, folds, rule, Maybe<Value>{}, true),
+                            Bounds<GroupOffsets>{n, offsets});
+  }
+}
+
+/// Inserts those of `n > 0` entries that are `admitted`.
+template <class Exec, class Key, class Value, class Space, class Keys, class Values, class IsUsed,
+          class Positions, class... Options>
+void insert_admitted(Call const& call, Context<Exec>& context, MapStorage<Key, Value, Space>& map,
+                     int64_t n, Keys const& keys, Values const& values,
+                     Admitted<IsUsed> const& admitted, Positions const& positions,
+                     Options const&... options) {
+  auto rule = rule_for<Value>(call, n, options...);
+  Scratch<Key, Exec> const key_room(context, 2 * n);
+  Scratch<std::uint32_t, Exec> const words(context, Permutation::words_for(n));
+  Scratch<int64_t, Exec> const numbers(context, 4 * n + 1);
+  Scratch<Value, Exec> const folds(context, n);
+  Scratch<InsertSizes, Exec> const size_room(context, 1);
+  map.leave_size_on_device(call, context);
+
+  InsertSizes* const sizes = size_room.data();
+  Contiguous<Key> const with_blanks{key_room.data()}, batch{key_room.data() + n};
+  Contiguous<int64_t> const origins{numbers.data()};
+  auto const order = Permutation::of(n, words.data());
+  sort_batch<Options...>(context, n, masked(operands_of<Key>(keys), admitted), with_blanks, order,
+                         Ascending<Key>{});
+  run_selection<Options...>(
+      context,
+      select_job(n, Entries<Contiguous<Key>, Permutation>{with_blanks, order},
+                 CameFrom<Admitted<IsUsed>>{admitted}, EntryArrays<Key, int64_t>{batch, origins},
+                 Discard{}, Discard{}, Store<int64_t>{&sizes->batch.items}));
+
+  int64_t* const located = numbers.data() + n;
+  Groups<Key> const groups{located + 2 * n, located + n, with_blanks.data};
+  CountOnDevice const in_use{{}, &sizes->batch};
+  transform(pick_backend<Exec, 0, Options...>(), context, n,
+            head_of(LocateBatch<Key>{map.sorted(), batch.data}, in_use),
+            Contiguous<int64_t>{located});
+  auto const number = head_of(
+      NumberGroups<Key, is_wanted<Positions>>{length_with(n, in_use), batch.data, located, groups},
+      in_use);
+  run_job<Options...>(context, scan_job(n, number, number, Sum{}, Maybe<KeyCounts>{}, true,
+                                        DecideOnRoom<Key>{map.sorted(), sizes, admitted.is_refused,
+                                                          context.deferred_note("entries")}));
+  // The values may be the map's own, and a failed allocation must leave the map as it was. So they
+  // are folded before it changes.
+  fold_groups<Options...>(context, n, head_of(indexed(operands_of<Value>(values), origins), in_use),
+                          GroupOffsets{groups.starts, sizes}, Contiguous<Value>{folds.data()},
+                          rule);
+
+  auto const now = map.now.entries(), spare = map.spare.entries();
+  for_each_index("Upsweep::open gaps for new keys", context.exec(), map.room,
+                 OpenGaps<Key, Value>{now, spare, groups.fresh, sizes});
+  for_each_index("Upsweep::copy entries", context.exec(), map.room,
+                 CopyBack<Key, Value>{now, spare, sizes, map.count.data()});
+  for_each_index("Upsweep::store groups", context.exec(), n,
+                 FinishInsert<Value, decltype(rule), Indexed<Positions, Contiguous<int64_t>>>{
+                     folds.data(),
+                     {groups.starts, groups.places, now.values.data, rule},
+                     located,
+                     {positions, origins},
+                     sizes});
+}
+
+template <class Positions, class Test>
+struct FlagAdmitted {
+  Positions positions;
+  Test counts;
+  Erased erased;
+
+  KOKKOS_FUNCTION void operator()(int64_t i) const {
+    if (counts(i)) erased(i, positions(i));
+  }
+};
+
+/// Flags the places past the map's end, as if they had been erased.
+struct IsPastEnd {
+  using value_type = char;
+  int64_t const* count;
+
+  KOKKOS_FUNCTION char operator()(int64_t i) const { return char(i >= *count); }
+};
+
+/// Erases those of `n > 0` keys that are `admitted`.
+template <class... Options, class Exec, class Key, class Value, class Space, class Keys,
+          class IsUsed>
+void erase_admitted(Call const& call, Context<Exec>& context, MapStorage<Key, Value, Space>& map,
+                    int64_t n, Keys const& keys, Admitted<IsUsed> const& admitted) {
+  if (map.room == 0) return;
+  Scratch<char, Exec> const flags(context, map.room);
+  Scratch<int64_t, Exec> const kept(context, 1);
+  map.leave_size_on_device(call, context);
+  transform(pick_backend<Exec, 0, Options...>(), context, map.room, IsPastEnd{map.count.data()},
+            Contiguous<char>{flags.data()});
+  for_each_index("Upsweep::flag erased keys", context.exec(), n,
+                 FlagAdmitted<PositionsOf<Key, Keys>, Admitted<IsUsed>>{
+                     {map.sorted(), keys}, admitted, {flags.data()}});
+  keep_unflagged<Options...>(context, map, flags.data(), Store<int64_t>{kept.data()});
+  for_each_index("Upsweep::copy entries", context.exec(), map.room,
+                 CopyEntries<Key, Value>{map.spare.entries(), map.now.entries(), kept.data(),
+                                         map.count.data()});
+}
+
+}  // namespace Upsweep::Impl

@@ -1,0 +1,30 @@
+#pragma once
+
+// A `deferred` call over `Ranks`. The host has to wait for the device before it can send anything,
+// so the checks run as usual. Only the throw is put off, as it is on one device.
+
+#include <upsweep/algorithm/distributed.hpp>
+#include <upsweep/mpi/ranks.hpp>
+
+namespace Upsweep::Impl {
+
+template <class Argument>
+auto unless_deferred([[maybe_unused]] Argument const& argument) {
+  if constexpr (std::is_same_v<Argument, Deferred>) {
+    return std::tuple();
+  } else {
+    return std::tie(argument);
+  }
+}
+
+template <class Exec, class Form, class... Arguments>
+void Distributed::defer(Ranks<Exec> const& ranks, Form const& form, Arguments const&... arguments) {
+  static_assert(!has<Nonblocking, Arguments...>,
+                "Upsweep: a nonblocking call throws its faults from wait(): leave out deferred");
+  Access::communicator(ranks).keep_fault_of([&] {
+    std::apply([&](auto const&... rest) { (void)form(ranks, rest...); },
+               std::tuple_cat(unless_deferred(arguments)...));
+  });
+}
+
+}  // namespace Upsweep::Impl
