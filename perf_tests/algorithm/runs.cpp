@@ -13,23 +13,24 @@ namespace Bench {
 constexpr int64_t large = on_gpu ? 1 << 28 : 1 << 24;
 
 void unique(Race& race, Segments const& runs, Target on_cpu) {
+  int64_t const size = race.size;
   auto const in = runs.keys;
   Vector<int> const out("out", runs.count);
   Counter const count("count");
   Upsweep::Workspace const ws{Exec()};
   race.enter("Upsweep", [&] { Upsweep::unique(ws, in, out, Upsweep::total(count)); });
-  race.enter_copy(4 * (large + runs.count));
+  race.enter_copy(4 * (size + runs.count));
   auto const body = KOKKOS_LAMBDA(int i, int& run, bool last_pass) {
     if (i > 0 && in(i) == in(i - 1)) return;
     if (last_pass) out(run) = in(i);
     ++run;
   };
-  enter_by_hand(race, on_cpu, [&](auto const& loops) { loops.scan(large, body); });
+  enter_by_hand(race, on_cpu, [&](auto const& loops) { loops.scan(size, body); });
 #ifdef KOKKOS_ENABLE_CUDA
   enter_cub(
       race, "CUB",
       [&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
-        cub::DeviceSelect::Unique(scratch, bytes, in.data(), out.data(), count.data(), large,
+        cub::DeviceSelect::Unique(scratch, bytes, in.data(), out.data(), count.data(), size,
                                   stream);
       },
       within(1.03));
@@ -42,11 +43,12 @@ void unique(Race& race, Segments const& runs, Target on_cpu) {
 template <class T, class Value>
 void enter_run_sums(Race& race, Target target, Segments const& runs, Vector<int> const& names,
                     Vector<T> const& sums, Value const& value, bool counts) {
+  int64_t const size = race.size;
   auto const keys = runs.keys;
   int64_t const count = runs.count;
   Vector<int> const starts("starts", count + 1);
   auto const find = KOKKOS_LAMBDA(int i, int& run, bool last_pass) {
-    if (i > 0 && i < large && keys(i) == keys(i - 1)) return;
+    if (i > 0 && i < size && keys(i) == keys(i - 1)) return;
     if (last_pass) starts(run) = i;
     ++run;
   };
@@ -59,16 +61,16 @@ void enter_run_sums(Race& race, Target target, Segments const& runs, Vector<int>
   race.enter(
       "parallel_scan",
       [=, loops = KokkosLoops()] {
-        loops.scan(large + 1, find);
+        loops.scan(size + 1, find);
         Kokkos::parallel_for(Range(0, count), fold);
       },
       target);
   if (on_gpu) return;
   auto const serial = [=] {
-    for (int i = 0, run = 0; i < large; ++run) {
+    for (int i = 0, run = 0; i < size; ++run) {
       int const key = names(run) = keys(i);
       T sum = 0;
-      for (; i < large && keys(i) == key; ++i) sum += value(i);
+      for (; i < size && keys(i) == key; ++i) sum += value(i);
       sums(run) = sum;
     }
   };
@@ -76,6 +78,7 @@ void enter_run_sums(Race& race, Target target, Segments const& runs, Vector<int>
 }
 
 void run_length_encode(Race& race, Segments const& runs, Target on_cpu) {
+  int64_t const size = race.size;
   Vector<int> const items("items", runs.count);
   Vector<int> const lengths("lengths", runs.count);
   Counter const count("count");
@@ -83,7 +86,7 @@ void run_length_encode(Race& race, Segments const& runs, Target on_cpu) {
   race.enter("Upsweep", [&] {
     Upsweep::run_length_encode(ws, runs.keys, items, lengths, Upsweep::total(count));
   });
-  race.enter_copy(4 * large + 8 * runs.count);
+  race.enter_copy(4 * size + 8 * runs.count);
   enter_run_sums(
       race, on_cpu, runs, items, lengths, KOKKOS_LAMBDA(int) { return 1; }, true);
 #ifdef KOKKOS_ENABLE_CUDA
@@ -91,7 +94,7 @@ void run_length_encode(Race& race, Segments const& runs, Target on_cpu) {
       race, "CUB",
       [&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
         cub::DeviceRunLengthEncode::Encode(scratch, bytes, runs.keys.data(), items.data(),
-                                           lengths.data(), count.data(), int(large), stream);
+                                           lengths.data(), count.data(), int(size), stream);
       },
       within(1.03));
 #endif
@@ -100,7 +103,8 @@ void run_length_encode(Race& race, Segments const& runs, Target on_cpu) {
 
 template <class T>
 void reduce_by_key(Race& race, Segments const& runs, Target on_cpu) {
-  auto const values = small_items<T>(large);
+  int64_t const size = race.size;
+  auto const values = small_items<T>(size);
   Vector<int> const names("names", runs.count);
   Vector<T> const sums("sums", runs.count);
   Counter const count("count");
@@ -108,7 +112,7 @@ void reduce_by_key(Race& race, Segments const& runs, Target on_cpu) {
   race.enter("Upsweep", [&] {
     Upsweep::reduce_by_key(ws, runs.keys, values, names, sums, Upsweep::total(count));
   });
-  race.enter_copy((4 + sizeof(T)) * (large + runs.count));
+  race.enter_copy((4 + sizeof(T)) * (size + runs.count));
   enter_run_sums(
       race, on_cpu, runs, names, sums, KOKKOS_LAMBDA(int i) { return values(i); }, false);
 #ifdef KOKKOS_ENABLE_CUDA
@@ -117,7 +121,7 @@ void reduce_by_key(Race& race, Segments const& runs, Target on_cpu) {
       [&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
         cub::DeviceReduce::ReduceByKey(scratch, bytes, runs.keys.data(), names.data(),
                                        values.data(), sums.data(), count.data(),
-                                       cuda::std::plus<>(), int(large), stream);
+                                       cuda::std::plus<>(), int(size), stream);
       },
       faster_by(1.1));
 #endif
@@ -126,11 +130,11 @@ void reduce_by_key(Race& race, Segments const& runs, Target on_cpu) {
 
 void add_cases() {
   auto const add = [](std::string const& name, void (*body)(Race&, Segments const&, Target)) {
-    add_case(name + ", runs of 1 to 7", [=](Race& race) {
-      body(race, segments_between(large, 1, 7), on_gpu ? Target{} : faster_by(2));
+    add_sizes(name + ", runs of 1 to 7", large, [=](Race& race) {
+      body(race, segments_between(race.size, 1, 7), on_gpu ? Target{} : faster_by(2));
     });
-    add_case(name + ", runs of 1000", [=](Race& race) {
-      body(race, segments_between(large, 1000, 1000), on_gpu ? Target{} : faster_by(1.5));
+    add_sizes(name + ", runs of 1000", large, [=](Race& race) {
+      body(race, segments_between(race.size, 1000, 1000), on_gpu ? Target{} : faster_by(1.5));
     });
   };
   add("unique", unique);

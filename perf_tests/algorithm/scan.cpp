@@ -205,6 +205,10 @@ void add_cases() {
     });
   });
 #endif
+  add_rank_sizes("scan int32", [](Race& race) { scan<int>(race, race.size, {}); });
+  add_rank_sizes("scan double", [](Race& race) { scan<double>(race, race.size, {}); });
+  add_rank_sizes("reduce int32", [](Race& race) { reduce<int>(race, race.size, {}); });
+  add_rank_sizes("reduce double", [](Race& race) { reduce<double>(race, race.size, {}); });
   add_sweep("scan", [](Race& race, int64_t n) {
     scan<int>(race, n, {.cub = never_slower, .serial = never_slower});
   });

@@ -12,40 +12,41 @@ namespace Bench {
 constexpr int64_t large = on_gpu ? 1 << 28 : 1 << 26;
 using Teams = Kokkos::TeamPolicy<Exec>;
 
-Segments power_law() {
+Segments power_law(int64_t size) {
   return Segments::make(
-      large, large / 4, KOKKOS_LAMBDA(int64_t s) {
+      size, size / 4, KOKKOS_LAMBDA(int64_t s) {
         return Kokkos::min(Kokkos::pow((scramble(s) + 1.) / 0x1p32, -1 / 1.1), 0x1p22);
       });
 }
 
-Segments mostly_empty() {
+Segments mostly_empty(int64_t size) {
   return Segments::make(
-      large, large / 3, KOKKOS_LAMBDA(int64_t s) { return scramble(s) % 10 == 0 ? 37 : 0; });
+      size, size / 3, KOKKOS_LAMBDA(int64_t s) { return scramble(s) % 10 == 0 ? 37 : 0; });
 }
 
 enum class By { offsets, flags, keys };
 
 Vector<char> heads_of(Vector<int> const& keys) {
   return tabulate<char>(
-      large, KOKKOS_LAMBDA(int64_t i) { return i == 0 || keys(i) != keys(i - 1); });
+      keys.size(), KOKKOS_LAMBDA(int64_t i) { return i == 0 || keys(i) != keys(i - 1); });
 }
 
 void scan(Race& race, Segments const& segments, By by, Target target) {
-  auto const in = small_items<int>(large);
+  int64_t const size = race.size;
+  auto const in = small_items<int>(size);
   auto const offsets = segments.offsets;
   auto const keys = segments.keys;
   auto const flags = heads_of(keys);
-  Vector<int> const out("out", large);
+  Vector<int> const out("out", size);
   Upsweep::Workspace const ws{Exec()};
   race.enter("Upsweep", [&] {
     if (by == By::offsets) Upsweep::exclusive_scan(ws, in, out, Upsweep::by_offsets(offsets));
     if (by == By::flags) Upsweep::exclusive_scan(ws, in, out, Upsweep::by_flags(flags));
     if (by == By::keys) Upsweep::exclusive_scan(ws, in, out, Upsweep::by_keys(keys));
   });
-  race.enter_copy(8 * large + (by == By::offsets ? 4 * segments.count
-                               : by == By::flags ? large
-                                                 : 4 * large),
+  race.enter_copy(8 * size + (by == By::offsets ? 4 * segments.count
+                              : by == By::flags ? size
+                                                : 4 * size),
                   target);
   auto const row = KOKKOS_LAMBDA(Teams::member_type const& team) {
     int const first = offsets(team.league_rank());
@@ -65,18 +66,19 @@ void scan(Race& race, Segments const& segments, By by, Target target) {
       race, "CUB by key",
       [&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
         cub::DeviceScan::ExclusiveSumByKey(scratch, bytes, keys.data(), in.data(), out.data(),
-                                           int(large), cuda::std::equal_to<>(), stream);
+                                           int(size), cuda::std::equal_to<>(), stream);
       },
       within(by == By::keys ? 1 : 0));
 #endif
   auto const is_right = KOKKOS_LAMBDA(int64_t i) {
     return out(i) == (flags(i) != 0 ? 0 : out(i - 1) + in(i - 1));
   };
-  race.run([&] { return spoil(all_of(large, is_right), out); });
+  race.run([&] { return spoil(all_of(size, is_right), out); });
 }
 
 void reduce(Race& race, Segments const& segments, By by, Target target) {
-  auto const in = small_items<int>(large);
+  int64_t const size = race.size;
+  auto const in = small_items<int>(size);
   auto const sums = prefix_sums(in);
   auto const offsets = segments.offsets;
   auto const flags = heads_of(segments.keys);
@@ -90,7 +92,7 @@ void reduce(Race& race, Segments const& segments, By by, Target target) {
       Upsweep::segmented_reduce(ws, in, out, Upsweep::by_flags(flags), Upsweep::total(count));
     }
   });
-  race.enter_copy(4 * (large + segments.count) + (by == By::offsets ? 4 * segments.count : large),
+  race.enter_copy(4 * (size + segments.count) + (by == By::offsets ? 4 * segments.count : size),
                   target);
   auto const row = KOKKOS_LAMBDA(Teams::member_type const& team) {
     int const s = team.league_rank();
@@ -118,8 +120,9 @@ void reduce(Race& race, Segments const& segments, By by, Target target) {
 
 /// The peer does not check the offsets, so neither does the first entrant.
 void short_sums(Race& race, int length) {
-  auto const in = small_items<int>(large);
-  auto const offsets = segments_between(large, length, length).offsets;
+  int64_t const size = race.size;
+  auto const in = small_items<int>(size);
+  auto const offsets = segments_between(size, length, length).offsets;
   Vector<int> const out("out", offsets.size() - 1);
   Upsweep::Workspace const ws{Exec()};
   auto const by = Upsweep::by_offsets(offsets);
@@ -138,46 +141,54 @@ void short_sums(Race& race, int length) {
 
 template <class Flag>
 void flag_heads(Race& race) {
-  auto const keys = segments_between(large, 1, 7).keys;
-  Vector<Flag> const flags("flags", large);
+  int64_t const size = race.size;
+  auto const keys = segments_between(size, 1, 7).keys;
+  Vector<Flag> const flags("flags", size);
   Upsweep::Workspace const ws{Exec()};
   race.enter("Upsweep", [&] { Upsweep::flag_heads(ws, keys, flags); });
-  race.enter_copy(large * (4 + sizeof(Flag)), within(on_gpu ? 1.15 : 1.5));
+  race.enter_copy(size * (4 + sizeof(Flag)), within(on_gpu ? 1.15 : 1.5));
   auto const is_right = KOKKOS_LAMBDA(int64_t i) {
     return flags(i) == Flag(i == 0 || keys(i) != keys(i - 1));
   };
-  race.run([&] { return spoil(all_of(large, is_right), flags); });
+  race.run([&] { return spoil(all_of(size, is_right), flags); });
 }
 
 void add_shape(std::string const& shape, double on_cpu, bool has_empties,
-               std::function<Segments()> const& make) {
+               std::function<Segments(int64_t)> const& make) {
   Target const target = within(on_gpu ? 1.7 : on_cpu);
-  add_case("scan by offsets, " + shape, [=](Race& r) { scan(r, make(), By::offsets, target); });
-  add_case("reduce by offsets, " + shape, [=](Race& r) { reduce(r, make(), By::offsets, target); });
+  add_sizes("scan by offsets, " + shape, large,
+            [=](Race& r) { scan(r, make(r.size), By::offsets, target); });
+  add_sizes("reduce by offsets, " + shape, large,
+            [=](Race& r) { reduce(r, make(r.size), By::offsets, target); });
   if (has_empties) return;
-  add_case("scan by flags, " + shape, [=](Race& r) { scan(r, make(), By::flags, target); });
-  add_case("reduce by flags, " + shape, [=](Race& r) { reduce(r, make(), By::flags, target); });
+  add_sizes("scan by flags, " + shape, large,
+            [=](Race& r) { scan(r, make(r.size), By::flags, target); });
+  add_sizes("reduce by flags, " + shape, large,
+            [=](Race& r) { reduce(r, make(r.size), By::flags, target); });
 }
 
 void add_cases() {
   for (int64_t length : {int64_t(4), int64_t(37), int64_t(1000), large / 4}) {
     add_shape("length " + (length > 1000 ? "n/4" : std::to_string(length)),
-              length >= 1000 ? 1.5 : 2.5, false,
-              [=] { return segments_between(large, length, length); });
+              length >= 1000 ? 1.5 : 2.5, false, [=](int64_t size) {
+                int64_t const each = std::min(length, size / 4);
+                return segments_between(size, each, each);
+              });
   }
   add_shape("power law", 2.5, false, power_law);
   add_shape("90% empty", 2.5, true, mostly_empty);
   for (int length : {4, 16, 32, 37, 100}) {
-    add_case("short sums, length " + std::to_string(length),
-             [=](Race& race) { short_sums(race, length); });
+    add_sizes("short sums, length " + std::to_string(length), large,
+              [=](Race& race) { short_sums(race, length); });
   }
   constexpr Target by_keys = on_gpu ? faster_by(0.9) : Target{};
-  add_case("scan by keys, lengths 1 to 7",
-           [=](Race& race) { scan(race, segments_between(large, 1, 7), By::keys, by_keys); });
-  add_case("scan by keys, length 1000",
-           [=](Race& race) { scan(race, segments_between(large, 1000, 1000), By::keys, by_keys); });
-  add_case("flag_heads into bytes", flag_heads<char>);
-  add_case("flag_heads into int32", flag_heads<int>);
+  add_sizes("scan by keys, lengths 1 to 7", large,
+            [=](Race& race) { scan(race, segments_between(race.size, 1, 7), By::keys, by_keys); });
+  add_sizes("scan by keys, length 1000", large, [=](Race& race) {
+    scan(race, segments_between(race.size, 1000, 1000), By::keys, by_keys);
+  });
+  add_sizes("flag_heads into bytes", large, flag_heads<char>);
+  add_sizes("flag_heads into int32", large, flag_heads<int>);
 }
 
 }  // namespace Bench

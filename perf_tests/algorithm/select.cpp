@@ -64,19 +64,20 @@ void select(Race& race, int64_t n, Target target, Target others) {
 }
 
 void select_indices(Race& race) {
-  auto const in = signed_items(large);
-  Vector<int> const out("out", large);
+  int64_t const size = race.size;
+  auto const in = signed_items(size);
+  Vector<int> const out("out", size);
   Counter const count("count");
   Upsweep::Workspace const ws{Exec()};
   auto const keep = KOKKOS_LAMBDA(int64_t i) { return in(i) >= 0; };
   race.enter("Upsweep",
-             [&] { Upsweep::select_indices(ws, large, out, keep, Upsweep::total(count)); });
+             [&] { Upsweep::select_indices(ws, size, out, keep, Upsweep::total(count)); });
   auto const body = KOKKOS_LAMBDA(int i, int& rank, bool last_pass) {
     if (!keep(i)) return;
     if (last_pass) out(rank) = i;
     ++rank;
   };
-  enter_peers(race, 6 * large, [&](auto const& loops) { loops.scan(large, body); });
+  enter_peers(race, 6 * size, [&](auto const& loops) { loops.scan(size, body); });
   run_agreeing(race, out);
 }
 
@@ -88,8 +89,9 @@ struct CountKept {
 };
 
 void partition(Race& race) {
-  auto const in = signed_items(large);
-  Vector<int> const out("out", large);
+  int64_t const size = race.size;
+  auto const in = signed_items(size);
+  Vector<int> const out("out", size);
   Counter const count("count");
   Kokkos::View<int, Exec> const kept("kept");
   Upsweep::Workspace const ws{Exec()};
@@ -100,14 +102,14 @@ void partition(Race& race) {
     if (last_pass) out(item >= 0 ? rank : kept() + i - rank) = item;
     rank += item >= 0 ? 1 : 0;
   };
-  enter_peers(race, 8 * large, [&](auto const& loops) {
-    loops.count(large, CountKept{in}, kept);
-    loops.scan(large, body);
+  enter_peers(race, 8 * size, [&](auto const& loops) {
+    loops.count(size, CountKept{in}, kept);
+    loops.scan(size, body);
   });
 #ifdef KOKKOS_ENABLE_CUDA
   // CUB reverses the rejected items, which saves it a pass.
   auto const unstable = [&](void* scratch, std::size_t& bytes) {
-    cub::DevicePartition::If(scratch, bytes, in.data(), out.data(), count.data(), int(large),
+    cub::DevicePartition::If(scratch, bytes, in.data(), out.data(), count.data(), int(size),
                              NotNegative{}, Exec().cuda_stream());
   };
   std::size_t bytes = 0;
@@ -120,12 +122,13 @@ void partition(Race& race) {
 }
 
 void compact_index(Race& race) {
-  auto const index = signed_items(large);
+  int64_t const size = race.size;
+  auto const index = signed_items(size);
   auto const parents = tabulate<int>(
-      large, KOKKOS_LAMBDA(int64_t i) { return i / 4; });
-  Vector<int> const carry("carry", large);
-  Vector<int> const parents_out("parents", large);
-  Vector<int> const positions("positions", large);
+      size, KOKKOS_LAMBDA(int64_t i) { return i / 4; });
+  Vector<int> const carry("carry", size);
+  Vector<int> const parents_out("parents", size);
+  Vector<int> const positions("positions", size);
   Counter const count("count");
   Upsweep::Workspace const ws{Exec()};
   race.enter("Upsweep", [&] {
@@ -142,44 +145,45 @@ void compact_index(Race& race) {
     }
     ++rank;
   };
-  enter_peers(race, 16 * large, [&](auto const& loops) { loops.scan(large, body); });
+  enter_peers(race, 16 * size, [&](auto const& loops) { loops.scan(size, body); });
   run_agreeing(race, carry, parents_out, positions);
 }
 
 void backfill(Race& race) {
-  auto const in = signed_items(large);
-  Vector<int> const leavers("leavers", large);
-  Vector<int> const fillers("fillers", large);
+  int64_t const size = race.size;
+  auto const in = signed_items(size);
+  Vector<int> const leavers("leavers", size);
+  Vector<int> const fillers("fillers", size);
   Counter const count("count");
   Kokkos::View<int, Exec> const leaving("leaving");
   Upsweep::Workspace const ws{Exec()};
   auto const leaves = KOKKOS_LAMBDA(int64_t i) { return in(i) >= 0; };
-  race.enter("Upsweep", [&] {
-    Upsweep::backfill(ws, large, leavers, fillers, leaves, Upsweep::total(count));
-  });
+  race.enter("Upsweep",
+             [&] { Upsweep::backfill(ws, size, leavers, fillers, leaves, Upsweep::total(count)); });
   auto const body = KOKKOS_LAMBDA(int i, int& rank, bool last_pass) {
     bool const goes = leaves(i);
     if (last_pass) {
-      int const staying = int(large) - leaving();
+      int const staying = int(size) - leaving();
       if (goes) leavers(rank) = i;
       if (i >= staying) fillers(goes ? rank : staying - 1 - (i - rank)) = goes ? -1 : i;
     }
     rank += goes ? 1 : 0;
   };
-  enter_peers(race, 8 * large, [&](auto const& loops) {
-    loops.count(large, CountKept{in}, leaving);
-    loops.scan(large, body);
+  enter_peers(race, 8 * size, [&](auto const& loops) {
+    loops.count(size, CountKept{in}, leaving);
+    loops.scan(size, body);
   });
   run_agreeing(race, leavers, fillers);
 }
 
-/// Writes `large` results, from counts between `low` and `high`.
+/// Writes `race.size` results, from counts between `low` and `high`.
 void expand(Race& race, int low, int high) {
-  auto const offsets = segments_between(large, low, high).offsets;
+  int64_t const size = race.size;
+  auto const offsets = segments_between(size, low, high).offsets;
   int64_t const n = int64_t(offsets.size()) - 1;
   auto const counts = tabulate<int>(
       n, KOKKOS_LAMBDA(int64_t i) { return offsets(i + 1) - offsets(i); });
-  Vector<int> const out("out", large);
+  Vector<int> const out("out", size);
   Counter const count("count");
   Upsweep::Workspace const ws{Exec()};
   auto const emit = KOKKOS_LAMBDA(int64_t i, int64_t k, int64_t position) {
@@ -191,7 +195,7 @@ void expand(Race& race, int low, int high) {
     for (int k = 0; last_pass && k < own; ++k) emit(i, k, position + k);
     position += own;
   };
-  enter_peers(race, 4 * (n + large), [&](auto const& loops) { loops.scan(n, body); });
+  enter_peers(race, 4 * (n + size), [&](auto const& loops) { loops.scan(n, body); });
   run_agreeing(race, out);
 }
 
@@ -200,12 +204,13 @@ void add_cases() {
     on_gpu ? select(race, 1 << 28, faster_by(1.1), {})
            : select(race, 1 << 26, faster_by(7), faster_by(7));
   });
-  add_case("select_indices", select_indices);
-  add_case("partition", partition);
-  add_case("compact_index", compact_index);
-  add_case("backfill", backfill);
-  add_case("expand, counts 1 to 7", [](Race& race) { expand(race, 1, 7); });
-  add_case("expand, counts of 1000", [](Race& race) { expand(race, 1000, 1000); });
+  add_sizes("select_indices", large, select_indices);
+  add_sizes("partition", large, partition);
+  add_sizes("compact_index", large, compact_index);
+  add_sizes("backfill", large, backfill);
+  add_sizes("expand, counts 1 to 7", large, [](Race& race) { expand(race, 1, 7); });
+  add_sizes("expand, counts of 1000", large, [](Race& race) { expand(race, 1000, 1000); });
+  add_rank_sizes("select", [](Race& race) { select(race, race.size, {}, {}); });
   add_sweep("select", [](Race& race, int64_t n) { select(race, n, never_slower, {}); });
 }
 

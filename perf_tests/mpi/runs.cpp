@@ -4,17 +4,15 @@
 
 namespace Bench {
 
-constexpr int64_t items_each = 1 << 24;
-
 /// Runs of 1 to 7 items, but for the two items of the last run of a rank and the first of the next.
-Segments runs_of(World const& world) {
-  Segments runs = segments_between(items_each - 4, 1, 7);
+Segments runs_of(World const& world, int64_t size) {
+  Segments runs = segments_between(size - 4, 1, 7);
   auto const inner = runs.keys;
   int const last = int(runs.count) + 1;
   int const first_key = world.rank * last;
   runs.keys = tabulate<int>(
-      items_each, KOKKOS_LAMBDA(int64_t i) {
-        return first_key + (i < 2 ? 0 : i >= items_each - 2 ? last : inner(i - 2) + 1);
+      size, KOKKOS_LAMBDA(int64_t i) {
+        return first_key + (i < 2 ? 0 : i >= size - 2 ? last : inner(i - 2) + 1);
       });
   runs.count += 2;
   return runs;
@@ -45,17 +43,18 @@ bool counts_within_runs(Vector<int> const& keys, Vector<int> const& out, int car
       });
 }
 
-Vector<int> ones() {
-  Vector<int> v("ones", items_each);
+Vector<int> ones(int64_t size) {
+  Vector<int> v("ones", size);
   Kokkos::deep_copy(v, 1);
   return v;
 }
 
 void segmented_scan(Race& race) {
+  int64_t const size = race.size;
   World const world(race);
-  auto const keys = runs_of(world).keys;
-  auto const in = ones();
-  Vector<int> const out("out", items_each);
+  auto const keys = runs_of(world, size).keys;
+  auto const in = ones(size);
+  Vector<int> const out("out", size);
   race_local_call(
       race, world,
       [&](auto const& where) { Upsweep::inclusive_scan(where, in, out, Upsweep::by_keys(keys)); },
@@ -77,9 +76,10 @@ bool are_lengths(Segments const& runs, int first_key, int skipped, int last_leng
 }
 
 void reduce_by_key(Race& race) {
+  int64_t const size = race.size;
   World const world(race);
-  Segments const runs = runs_of(world);
-  auto const in = ones();
+  Segments const runs = runs_of(world, size);
+  auto const in = ones(size);
   Vector<int> const names("names", runs.count);
   Vector<int> const sums("sums", runs.count);
   int64_t count = 0;
@@ -108,19 +108,21 @@ bool holds_even_items(Vector<int> const& in, Vector<int> const& out) {
 }
 
 void select_half(Race& race) {
+  int64_t const size = race.size;
   World const world(race);
   auto const in = tabulate<int>(
-      items_each, KOKKOS_LAMBDA(int64_t i) { return scramble(i); });
-  Vector<int> const out("out", items_each);
+      size, KOKKOS_LAMBDA(int64_t i) { return scramble(i); });
+  Vector<int> const out("out", size);
   race_local_call(
       race, world, [&](auto const& where) { Upsweep::select(where, in, out, IsEven{}); },
       [&](bool) { return spoil(holds_even_items(in, out), out); });
 }
 
+/// The sizes are those of each rank.
 void add_runs(std::string const& suffix) {
-  add_case("scan by_keys, 2^24 each" + suffix, segmented_scan);
-  add_case("reduce_by_key, 2^24 each" + suffix, reduce_by_key);
-  add_case("select, 2^24 each" + suffix, select_half);
+  add_sizes("scan by_keys" + suffix, 1 << 24, segmented_scan);
+  add_sizes("reduce_by_key" + suffix, 1 << 24, reduce_by_key);
+  add_sizes("select" + suffix, 1 << 24, select_half);
 }
 
 }  // namespace Bench

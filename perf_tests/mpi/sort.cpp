@@ -24,7 +24,7 @@ bool are_sorted(World const& world, Vector<unsigned> const& keys, bool joined) {
 
 void sort_keys(Race& race) {
   World const world(race);
-  constexpr int64_t n = 1 << 24;
+  int64_t const n = race.size;
   int64_t const first = world.rank * n;
   auto const unsorted = tabulate<unsigned>(
       n, KOKKOS_LAMBDA(int64_t i) { return scramble(first + i); });
@@ -44,8 +44,6 @@ void sort_keys(Race& race) {
   });
 }
 
-void add_sorts(std::string const& suffix) {
-  add_case("sort uint32, 2^24 each" + suffix, sort_keys);
-}
+void add_sorts(std::string const& suffix) { add_sizes("sort uint32" + suffix, 1 << 24, sort_keys); }
 
 }  // namespace Bench

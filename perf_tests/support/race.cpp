@@ -79,7 +79,7 @@ void Race::run(std::function<bool()> const& verify) {
     double& best = state_.counters.try_emplace("us:" + entrant.name, median).first->second;
     best = std::min(best, median);
     auto const [ratio, is_choice, slack] = entrant.target;
-    if (ratio == 0) continue;
+    if (ratio == 0 || !has_targets) continue;
     state_.counters["target:" + entrant.name] =
         slack > 0 ? std::max(ratio, 1 + slack / best) : ratio;
     if (is_choice) state_.counters["either:" + entrant.name] = 1;
@@ -95,6 +95,24 @@ void add_case(std::string const& name, std::function<void(Race&)> const& body) {
   };
   // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
   benchmark::RegisterBenchmark(name.c_str(), run)->Iterations(rounds)->UseManualTime();
+}
+
+void add_rank_sizes(std::string const& name, std::function<void(Race&)> const& body) {
+  for (int64_t const size : rank_items) {
+    add_case("rank: " + name + ", " + std::to_string(size), [=](Race& race) {
+      race.size = size;
+      race.has_targets = false;
+      body(race);
+    });
+  }
+}
+
+void add_sizes(std::string const& name, int64_t large, std::function<void(Race&)> const& body) {
+  add_case(name, [=](Race& race) {
+    race.size = large;
+    body(race);
+  });
+  add_rank_sizes(name, body);
 }
 
 void add_sweep(std::string const& name, std::function<void(Race&, int64_t)> const& body) {

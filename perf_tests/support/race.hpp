@@ -19,6 +19,8 @@ using Vector = Kokkos::View<T*, Exec::memory_space>;
 
 inline constexpr bool on_gpu = !std::is_same_v<Exec, Kokkos::DefaultHostExecutionSpace>;
 
+inline constexpr int64_t rank_items[] = {32000, 256000, 4000000};
+
 /// The largest ratio of Upsweep's time to a peer's that meets the target; 0 if there is none.
 struct Target {
   double ratio = 0;
@@ -50,6 +52,12 @@ class Race {
   /// output, so that the next entrant has to write it.
   void run(std::function<bool()> const& verify);
 
+  /// How many items a case from `add_sizes` has.
+  int64_t size = 0;
+
+  /// Targets are set for one size of a case, and do not hold for the others.
+  bool has_targets = true;
+
   /// Runs before each call, and is not timed: for calls that use up their input.
   std::function<void()> prepare = [] {};
 
@@ -73,6 +81,12 @@ class Race {
 };
 
 void add_case(std::string const& name, std::function<void(Race&)> const& body);
+
+/// Adds a case for each size of a rank of a molecular dynamics code.
+void add_rank_sizes(std::string const& name, std::function<void(Race&)> const& body);
+
+/// The same, and the case that has targets, which is `large` and gets the plain name.
+void add_sizes(std::string const& name, int64_t large, std::function<void(Race&)> const& body);
 
 /// Adds a case for each power of two in the range where a call should be `never_slower`.
 void add_sweep(std::string const& name, std::function<void(Race&, int64_t)> const& body);

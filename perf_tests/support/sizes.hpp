@@ -34,6 +34,7 @@ inline Vector<int> keys_of(Shape s) {
       });
 }
 
-inline constexpr Shape rank_sizes[] = {{32000, 1728}, {256000, 13824}, {4000000, 216000}};
+inline constexpr Shape rank_sizes[] = {
+    {rank_items[0], 1728}, {rank_items[1], 13824}, {rank_items[2], 216000}};
 
 }  // namespace Bench
