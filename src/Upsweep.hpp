@@ -4,6 +4,7 @@
 
 #include <Upsweep_Flags.hpp>
 #include <Upsweep_OneToMany.hpp>
+#include <Upsweep_Pairs.hpp>
 #include <Upsweep_Runs.hpp>
 #include <Upsweep_Scan.hpp>
 #include <Upsweep_Segmented.hpp>

@@ -49,6 +49,8 @@ upsweep_test_topic(one_to_many container/group_by_key.cpp container/one_to_many.
 upsweep_test_topic(reproducible algorithm/reproducible.cpp)
 upsweep_test_topic(sparse_map container/sparse_map.cpp container/map_buffers.cpp
                    container/map_deferred.cpp)
+upsweep_test_topic(pairs spatial/pairs.cpp spatial/options.cpp)
+target_compile_options(test_pairs PRIVATE $<$<CONFIG:Release>:-O1>)
 upsweep_test_program(test_steps algorithm/deferred.cpp algorithm/fields.cpp algorithm/take.cpp
                      algorithm/short_and_long.cpp)
 target_compile_options(test_steps PRIVATE $<$<CONFIG:Release>:-O1>)

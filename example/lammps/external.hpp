@@ -35,11 +35,21 @@ class ExternalForces {
       Kokkos::realloc(shares_, owned);
     }
     Kokkos::deep_copy(x_, HostVectors(host_x, x_.extent(0)));
-    if (rebuilds) find_neighbours(workspace_, x_, owned, cutoff + skin, neighbours_);
+    if (rebuilds) {
+      Upsweep::find_pairs(workspace_, x_, subdomain(), cutoff + skin, neighbours_,
+                          Upsweep::owned(owned));
+    }
     lennard_jones(x_, neighbours_, forces_, shares_);
     Kokkos::deep_copy(HostVectors(host_forces, owned), forces_);
     // The example reads the thermodynamic state on the same steps.
     if (rebuilds) report_sums();
+  }
+
+  /// It is open, since LAMMPS's ghosts stand for the periodic images.
+  Upsweep::Box<3> subdomain() const {
+    auto const* const low = static_cast<double const*>(lammps_extract_global(lammps_, "sublo"));
+    auto const* const high = static_cast<double const*>(lammps_extract_global(lammps_, "subhi"));
+    return {.low = {low[0], low[1], low[2]}, .high = {high[0], high[1], high[2]}};
   }
 
   void report_sums() const {

@@ -1,8 +1,20 @@
 #pragma once
 
-#include "neighbours.hpp"
+#include <Upsweep_Pairs.hpp>
 
 namespace Melt {
+
+using std::int64_t;
+using Exec = Kokkos::DefaultExecutionSpace;
+using Rows = Upsweep::OneToMany<int>;
+/// Three coordinates for each atom, laid out as in LAMMPS.
+using Vectors = Kokkos::View<double* [3], Kokkos::LayoutRight>;
+
+KOKKOS_INLINE_FUNCTION double distance_squared(Vectors const& x, int64_t i, int64_t j) {
+  double sum = 0;
+  for (int d = 0; d < 3; ++d) sum += (x(i, d) - x(j, d)) * (x(i, d) - x(j, d));
+  return sum;
+}
 
 inline constexpr double cutoff = 2.5;
 

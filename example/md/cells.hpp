@@ -48,11 +48,8 @@ class CellList {
   /// memory. Cell `c` then has those from `owned.offsets()(c)` on.
   void sort_atoms(Process const& process, Atoms& atoms);
 
-  /// Row `c` of `ghosts` then lists the ghosts in cell `c`, counted from the first ghost.
-  void bin_ghosts(Process const& process, Atoms const& atoms);
-
   Grid grid;
-  Rows owned, ghosts;
+  Rows owned;
 
  private:
   Vector<int> keys_;

@@ -1,16 +1,15 @@
 #include "neighbours.hpp"
 
 #include <Upsweep_Sort.hpp>
-#include <numbers>
 
 namespace Md {
 
-void NeighbourLists::build(Process const& process, Settings const& settings, CellList const& cells,
+void NeighbourLists::build(Process const& process, Domain const& domain, double reach,
                            Atoms const& atoms) {
-  // Only a guess: an atom with more neighbours is searched a second time.
-  double const mean = settings.density * 4 / 3 * std::numbers::pi * std::pow(settings.reach(), 3);
-  Upsweep::build_rows(process.local, atoms.owned, NeighbourSearch(cells, atoms, settings.reach()),
-                      rows, Upsweep::padded_to(int64_t(1.25 * mean)));
+  // A throw on one rank would leave the others waiting. Unchecked, an atom whose position is NaN
+  // has no neighbours, and the next report finds that the run has blown up.
+  Upsweep::find_pairs(process.local, positions_of(atoms), brick_of(domain), reach, rows,
+                      Upsweep::owned(atoms.owned), Upsweep::unchecked);
 }
 
 void NeighbourLists::order_by_id(Process const& process, Domain const& domain, Atoms const& atoms) {

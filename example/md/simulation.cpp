@@ -57,11 +57,11 @@ void Simulation::redistribute() {
   timers.time("migration", [&] { migration.run(process, domain, atoms); });
   timers.time("binning and sort", [&] { cells.sort_atoms(process, atoms); });
   timers.time("ghost selection", [&] { ghosts.select(process, cells, atoms); });
-  timers.time("ghost binning", [&] { cells.bin_ghosts(process, atoms); });
 }
 
 void Simulation::find_neighbours() {
-  timers.time("neighbour lists", [&] { neighbours.build(process, settings, cells, atoms); });
+  timers.time("neighbour lists",
+              [&] { neighbours.build(process, domain, settings.reach(), atoms); });
   if (settings.order_by_id) {
     timers.time("order by ID", [&] { neighbours.order_by_id(process, domain, atoms); });
   }

@@ -1,29 +1,7 @@
-#include <md/lattice.hpp>
-#include <md/simulation.hpp>
-#include <support/data.hpp>
-
+#include "melt.hpp"
 #include "usual.hpp"
 
 namespace Bench {
-
-using Md::Atoms;
-using Md::Simulation;
-
-/// The standard melt, `steps` into its run.
-Simulation melt(Race& race, int cells, int steps, int rebuild_every = 20) {
-  race.largest = [](double x) {
-    MPI_Allreduce(MPI_IN_PLACE, &x, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-    return x;
-  };
-  Md::Process const process(MPI_COMM_WORLD);
-  Md::Settings settings;
-  settings.cells = cells;
-  settings.rebuild_every = rebuild_every;
-  Simulation simulation(process, settings, make_crystal(process, settings));
-  simulation.timers.turn_off();  // the peers do not wait between phases either
-  while (simulation.step < steps) simulation.advance();
-  return simulation;
-}
 
 void copy_atoms(Atoms const& from, Atoms& to) {
   to.resize(from.owned);
@@ -71,34 +49,6 @@ void redistribution(Race& race, int cells) {
   race.run([&] { return expected != 0 && fingerprint(md) == expected; });
 }
 
-bool same_sets(Md::Rows const& rows, Md::PaddedList const& list) {
-  return all_of(
-      rows.num_rows(), KOKKOS_LAMBDA(int64_t i) {
-        std::uint32_t difference = 0;
-        for (int j : rows.row(i)) difference += scramble(j);
-        for (int k = 0; k < list.sizes(i); ++k) difference -= scramble(list.items(i, k));
-        return difference == 0 && rows.row(i).size() == list.sizes(i);
-      });
-}
-
-void neighbour_lists(Race& race, int cells) {
-  Simulation md = melt(race, cells, 40);
-  double const reach = md.settings.reach();
-  Md::Usual usual(md.process, md.domain, md.cells.grid, false);
-  usual.bin(md.atoms);
-  Md::UsualSearch const in_bins{usual.grid, md.atoms.x, usual.bin_sizes, usual.bins, reach * reach};
-  Md::NeighbourSearch const in_cells(md.cells, md.atoms, reach);
-  Md::PaddedList list;
-  list.build(md.atoms.owned, in_bins);
-
-  race.enter("Upsweep", [&] { md.find_neighbours(); });
-  race.enter(
-      "padded list", [&] { list.build(md.atoms.owned, in_bins); }, within(1.3));
-  race.enter(
-      "padded list, our search", [&] { list.build(md.atoms.owned, in_cells); }, within(1.3));
-  race.run([&] { return same_sets(md.neighbours.rows, list); });
-}
-
 /// The most that Views and Upsweep's scratch hold at once during a short run.
 double peak_megabytes(Race& race, int cells) {
   namespace Tools = Kokkos::Tools::Experimental;
@@ -144,14 +94,13 @@ void ten_times_the_atoms(Race& race, int scale) {
 void add_cases() {
   constexpr int cells = on_gpu ? 100 : 40;
   constexpr int scale = on_gpu ? 4 : 1;
-  auto const of = [](int64_t n) { return ", " + std::to_string(4 * n * n * n) + " atoms"; };
   for (int along : {20, 40, 100}) {
     if (along > cells) break;
-    add_case("migration, sort, ghosts and binning" + of(along),
+    add_case("migration, sort and ghosts" + of_atoms(along),
              [=](Race& race) { redistribution(race, along); });
   }
-  add_case("neighbour lists" + of(cells), [=](Race& race) { neighbour_lists(race, cells); });
-  add_case("a step with a rebuild" + of(56 * scale),
+  add_pair_cases();
+  add_case("a step with a rebuild" + of_atoms(56 * scale),
            [=](Race& race) { ten_times_the_atoms(race, scale); });
 }
 

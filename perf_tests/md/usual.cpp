@@ -69,7 +69,6 @@ void Usual::redistribute(Atoms& atoms) {
     int64_t const candidates = atoms.owned + atoms.ghosts;
     for (int direction : {-1, 1}) borders(atoms, axis, direction, candidates);
   }
-  bin(atoms);
 }
 
 void Usual::exchange(Atoms& atoms, int axis) {

@@ -42,7 +42,9 @@ struct Usual {
   Kokkos::View<int**, Kokkos::LayoutRight> bins;
 };
 
-/// Calls `add(j, is_neighbour)` for each atom in the padded bins around `i`.
+/// Calls `add(j, is_neighbour)` for each atom in the padded bins around `i`. For a `Half` list it
+/// takes the 13 bins above, as LAMMPS does, and the later atoms of its own, which has no ghosts.
+template <bool Half>
 struct UsualSearch {
   Grid grid;
   Vector<Vec3> x;
@@ -54,11 +56,12 @@ struct UsualSearch {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int i, Add& add) const {
     Vec3 const here = x(i);
     int const home = grid.cell_of(here, true);
-    for (int s = 0; s < 27; ++s) {
+    for (int s = Half ? 13 : 0; s < 27; ++s) {
       int const cell = home + grid.index({s % 3 - 1, s / 3 % 3 - 1, s / 9 - 1});
+      int const self_up_to = Half && s == 13 ? i : -1;
       for (int k = 0, size = bin_sizes(cell); k < size; ++k) {
         int const j = bins(cell, k);
-        bool const is_other = j != i;
+        bool const is_other = Half ? j > self_up_to : j != i;
         bool const is_near = squared(x(j) - here) < reach_squared;
         add(j, is_other & is_near);
       }

@@ -160,6 +160,32 @@ TEST_F(DeferredMap, ABadKeyRefusesItsWholeBatch) {
   EXPECT_TRUE(holds(map.keys(), {7}));
 }
 
+/// With all bits 0, it is neither before nor after any other.
+struct Fraction {
+  int above, below;
+
+  KOKKOS_FUNCTION bool operator<(Fraction const& b) const {
+    return above * b.below < b.above * below;
+  }
+};
+
+void append_one_to_each_list(InsertBuffer<Fraction, int> const& buffer) {
+  Kokkos::parallel_for(
+      buffer.num_lists(), KOKKOS_LAMBDA(int list) {
+        buffer.append(list, Fraction{3 - list, 1}, list);
+      });
+}
+
+TEST_F(DeferredMap, TheOrderOfKeysSeesOnlyRealOnes) {
+  SparseMap<Fraction, int> fractions;
+  fractions.reserve(ws, 3);
+  InsertBuffer<Fraction, int> const buffer(ws, 3, 2);
+  append_one_to_each_list(buffer);
+  fractions.flush(ws, buffer, deferred);
+  ws.check();
+  EXPECT_TRUE(holds(fractions.values(), {2, 1, 0}));
+}
+
 TEST_F(DeferredMap, CopiesAndViewsKeepTheOldEntries) {
   auto const first = map;
   map.insert(ws, filled(1, 1), filled(1, 5), deferred);

@@ -1,5 +1,6 @@
 set(oracle_files
     cases/containers.cpp
+    cases/pairs.cpp
     cases/scans.cpp
     cases/segments.cpp
     cases/selections.cpp

@@ -135,10 +135,12 @@ TEST(Graph, EachReplayAddsToAMap) {
   for (int key : {5, 2, 5}) {
     Kokkos::deep_copy(keys, key);
     graph.replay();
+    // This has no new key, so the map does not move, and the graph stays valid.
+    map.insert(ws, filled(1, key), filled(1, 1), Upsweep::Sum{});
   }
   ws.check();
   EXPECT_TRUE(holds(map.keys(), {2, 5}));
-  EXPECT_TRUE(holds(map.values(), {1000, 2000}));
+  EXPECT_TRUE(holds(map.values(), {1001, 2002}));
 }
 
 #if KOKKOS_VERSION >= 40700

@@ -53,7 +53,7 @@ Offsets Trial::offsets(bool with_empties) {
 Cases all_cases() {
   Cases all;
   for (Cases const& some : {scan_cases(), segment_cases(), selection_cases(), sort_cases(),
-                            container_cases(), step_cases()}) {
+                            container_cases(), step_cases(), pair_cases()}) {
     all.insert(all.end(), some.begin(), some.end());
   }
   return all;

@@ -95,6 +95,7 @@ Cases selection_cases();
 Cases sort_cases();
 Cases container_cases();
 Cases step_cases();
+Cases pair_cases();
 Cases all_cases();
 
 inline void PrintTo(Case const& c, std::ostream* out) { *out << c.name; }

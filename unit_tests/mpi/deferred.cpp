@@ -63,6 +63,13 @@ TEST(DeferredOverRanks, CheckSpreadsTheFaultOfALocalCall) {
   if (rank_in() == 0) gather(ranks.workspace(), filled(1, 0), filled(1, 5), filled(1, 0), deferred);
   EXPECT_TRUE(throws([&] { ranks.check(); }, {"gather", "5 at index 0", "(on rank 0)"}));
   ranks.check();
+
+  // With a fault of each kind, one check clears both. `unchecked` must not leave partners waiting.
+  auto const plan = plan_migration(ranks, filled(1, (rank_in() + 1) % world_size()));
+  migrate(ranks, plan, filled(1, 0), filled(rank_in() == 0 ? 0 : 1, 0), unchecked, deferred);
+  gather(ranks.workspace(), filled(1, 0), filled(1, 5), filled(1, 0), deferred);
+  EXPECT_TRUE(throws([&] { ranks.check(); }, {"migrate", "(on rank 0)"}));
+  ranks.check();
 }
 
 }  // namespace Testing

@@ -64,11 +64,21 @@ void sorts(Workspace const& ws, Ints const& a, Ints const& b, Ints const& out,
   Upsweep::histogram(ws, Upsweep::generate(a.size(), row_of), 1000, out, Upsweep::deferred);
 }
 
+void pairs(Workspace const& ws, Kokkos::View<double* [3]> const& x, Upsweep::OneToMany<int>& rows) {
+  Upsweep::find_pairs(ws, x, Upsweep::Box<3>{}, 1, rows, Upsweep::half, Upsweep::owned(1));
+}
+
 /// A GPU compiler also has to parse the host's vector code.
 void host_scan(Kokkos::View<float*, Kokkos::HostSpace> const& items,
                Kokkos::View<int*, Kokkos::HostSpace> const& offsets) {
   Upsweep::inclusive_scan(Kokkos::DefaultHostExecutionSpace(), items, items, Upsweep::Min{},
                           Upsweep::by_offsets(offsets));
+}
+
+void host_pairs(Kokkos::View<float* [2], Kokkos::HostSpace> const& x,
+                Upsweep::OneToMany<int, Kokkos::HostSpace>& rows) {
+  Upsweep::find_pairs(Kokkos::DefaultHostExecutionSpace(), x, Upsweep::Box<2>{}, 1, rows,
+                      Upsweep::half, Upsweep::owned(1));
 }
 
 void team_scan(Ints const& items) {

@@ -21,9 +21,11 @@
 #ifdef UPSWEEP_IMPL_DEVICE_PASS
 #define UPSWEEP_IMPL_UNROLL _Pragma("unroll")
 #define UPSWEEP_IMPL_NO_UNROLL _Pragma("unroll 1")
+#define UPSWEEP_IMPL_UNROLL_LOADS _Pragma("unroll 4")  // so that several are in flight
 #else
 #define UPSWEEP_IMPL_UNROLL
 #define UPSWEEP_IMPL_NO_UNROLL
+#define UPSWEEP_IMPL_UNROLL_LOADS
 #endif
 
 // Clang cannot unroll a loop of copies to shared memory, and would warn.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <upsweep/container/padded_rows.hpp>
 #include <upsweep/container/rebuild.hpp>
 
 namespace Upsweep {
@@ -12,7 +13,7 @@ template <class Index>
 struct OpenRow {
   Index* items;
   int64_t room;
-  int stride;
+  int64_t stride;
   int64_t size = 0;
   bool too_large = false;
 };
@@ -70,7 +71,7 @@ struct WriteRows {
 
   /// The length of row `r`, of which `room` items are written; -1 if one is no `Index`.
   KOKKOS_FORCEINLINE_FUNCTION int64_t operator()(int64_t r, Index* items, int64_t room,
-                                                 int stride) const {
+                                                 int64_t stride) const {
     OpenRow<Index> row{items, room, stride};
     RowWriter<Index> writer(row);
     f(r, writer);
@@ -81,7 +82,7 @@ struct WriteRows {
 /// Rows of one length. On a GPU a few are interleaved, so that neighbouring threads write close
 /// together, and a few threads share the copying of each.
 template <class Index, class Exec>
-struct PaddedRows {
+struct Drafts {
   static constexpr int interleaved = HostThreads<Exec> ? 1 : 32;
   static constexpr int copiers = HostThreads<Exec> ? 1 : 8;
   Index* items;
@@ -163,9 +164,30 @@ struct RedoLongRow {
   }
 };
 
+template <class Write, class Table>
+struct WritePaddedRow {
+  Write write;
+  Table table;
+  FaultNote note;
+
+  KOKKOS_FUNCTION void operator()(int64_t r) const {
+    int64_t const size = write(r, table.start_of(r), table.width, table.stride);
+    if (size < 0) note(Fault::no_index, r, 0);
+    table.finish(r, Kokkos::max<int64_t>(size, 0));
+  }
+};
+
+template <class Rows>
+struct IndexOfRows : std::type_identity<typename Rows::index_type> {};
+template <class Counts, class Table>
+struct IndexOfRows<PaddedRows<Counts, Table>> : std::type_identity<ValueOf<Table>> {};
+
+/// The type of the items of a `OneToMany` or of `padded_rows`.
+template <class Rows>
+using IndexOf = typename IndexOfRows<std::remove_const_t<Rows>>::type;
+
 template <class F, class Rows>
-struct NeedsRowFunction
-    : std::is_invocable<F const&, int64_t, RowWriter<typename Rows::index_type>&> {
+struct NeedsRowFunction : std::is_invocable<F const&, int64_t, RowWriter<IndexOf<Rows>>&> {
   static_assert(
       NeedsRowFunction::value,
       "Upsweep: build_rows needs an f(row, RowWriter<Index>& add) const, after the number "
@@ -178,14 +200,16 @@ struct BuildRows {
                                      Result&& rows, Options const&... options) const {
     using Exec = ExecOf<Where>;
     using Rows = std::remove_reference_t<Result>;
-    if constexpr (passes<NeedsOneDevice<Where>, NeedsNumberOfRows<Count>, NeedsResult<Exec, Rows>,
-                         NeedsRowFunction<F, Rows>,
-                         Accepts<Padding, WhatFits, Unchecked, Deferred, UsePortable,
-                                 Label>::Given<Options...>,
-                         NeedsDeferrable<Where, Options...>>) {
+    if constexpr (is_padded<std::remove_const_t<Rows>>) {
+      return into_table(where, count, f, rows, options...);
+    } else if constexpr (passes<NeedsOneDevice<Where>, NeedsNumberOfRows<Count>,
+                                NeedsResult<Exec, Rows>, NeedsRowFunction<F, Rows>,
+                                Accepts<Padding, WhatFits, Unchecked, Deferred, UsePortable,
+                                        Label>::Given<Options...>,
+                                NeedsDeferrable<Where, Options...>>) {
       using Index = typename Rows::index_type;
       using Write = WriteRows<Index, F>;
-      using Padded = PaddedRows<Index, Exec>;
+      using Padded = Drafts<Index, Exec>;
       Call const call("build_rows", options...);
       auto const num_rows = int64_t(count);
       require_groups(call, num_rows);
@@ -241,6 +265,33 @@ struct BuildRows {
       return BuildResult<Options...>();
     }
   }
+
+ private:
+  template <class Where, class Count, class F, class Rows, class... Options>
+  static BuildResult<Options...> into_table(Where const& where, Count const& count, F const& f,
+                                            Rows const& rows, Options const&... options) {
+    if constexpr (passes<
+                      NeedsOneDevice<Where>, NeedsNumberOfRows<Count>,
+                      NeedsPadded<ExecOf<Where>, Rows>, NeedsRowFunction<F, Rows>,
+                      Accepts<WhatFits, Unchecked, Deferred, UsePortable, Label>::Given<Options...>,
+                      NeedsDeferrable<Where, Options...>>) {
+      Call const call("build_rows", options...);
+      auto const num_rows = int64_t(count);
+      require_groups(call, num_rows);
+      require_padded(call, rows, num_rows);
+      auto&& context = context_of(where);
+      if constexpr (!has<Deferred, Options...>) context.throw_kept_fault();
+      return build_padded<Options...>(
+          call, context, rows, num_rows, [&]<class Table>(Table const& table) {
+            context.with_fault_note("f", [&](FaultNote const& note) {
+              for_each_index("Upsweep::write rows", context.exec(), num_rows,
+                             WritePaddedRow<WriteRows<IndexOf<Rows>, F>, Table>{{f}, table, note});
+            });
+          });
+    } else {
+      return BuildResult<Options...>();
+    }
+  }
 };
 
 }  // namespace Impl
@@ -251,7 +302,7 @@ struct BuildRows {
 /// `f` runs twice for each row, to count and to write, so it must be pure: the call waits again to
 /// see that no row's length has changed, unless `unchecked`. With `padded_to`, it
 /// runs again only for the rows that are longer than that. With `deferred` it does not wait, and
-/// the content does not grow.
+/// the content does not grow. Into `padded_rows`, `f` runs once.
 UPSWEEP_IMPL_FUNCTION<Impl::BuildRows> build_rows{};
 
 }  // namespace Upsweep

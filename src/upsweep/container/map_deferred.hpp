@@ -5,6 +5,7 @@
 // An update with a fault is refused as a whole, like one that throws.
 
 #include <upsweep/algorithm/deferred.hpp>
+#include <upsweep/algorithm/padded_keys.hpp>
 #include <upsweep/container/map_erase.hpp>
 #include <upsweep/container/map_insert.hpp>
 
@@ -74,6 +75,26 @@ Masked<Source, Test> masked(Source const& source, Test const& counts) {
   return {source, counts};
 }
 
+/// Keys for a user's order, which must never see a blank: that may be no valid key.
+template <class Keys, class Test>
+struct KeysOrNone {
+  using value_type = Maybe<ValueOf<Keys>>;
+  Keys keys;
+  Test counts;
+
+  KOKKOS_FUNCTION value_type operator()(int64_t i) const {
+    return counts(i) ? value_type{keys(i), true} : value_type{};
+  }
+};
+
+template <class Key>
+struct KeysOfMaybes {
+  using value_type = Key;
+  Maybe<Key> const* keys;
+
+  KOKKOS_FUNCTION Key operator()(int64_t i) const { return keys[i].value; }
+};
+
 /// The test of the selection that drops those blanks from the sorted batch.
 template <class Test>
 struct CameFrom {
@@ -84,6 +105,32 @@ struct CameFrom {
     return counts(entry.value);
   }
 };
+
+/// Writes those of `n` keys that are `admitted`, in order and with their indices, and their number.
+template <class... Options, class Exec, class Keys, class Test, class Key>
+void sort_admitted(Context<Exec>& context, int64_t n, Keys const& keys, Test const& admitted,
+                   Entries<Contiguous<Key>, Contiguous<int64_t>> const& sorted,
+                   Store<int64_t> count) {
+  Scratch<std::uint32_t, Exec> const words(context, Permutation::words_for(n));
+  auto const order = Permutation::of(n, words.data());
+  auto const drop_blanks = [&]<class Padded>(Padded const& padded) {
+    run_selection<Options...>(
+        context, select_job(n, Entries<Padded, Permutation>{padded, order},
+                            CameFrom<Test>{admitted}, sorted, Discard{}, Discard{}, count));
+  };
+  if constexpr (ByRadix<Ascending<Key>>) {
+    Scratch<Key, Exec> const padded(context, n);
+    sort_batch<Options...>(context, n, masked(keys, admitted), Contiguous<Key>{padded.data()},
+                           order, Ascending<Key>{});
+    drop_blanks(Contiguous<Key>{padded.data()});
+  } else {
+    Scratch<Maybe<Key>, Exec> const padded(context, n);
+    sort_batch<Options...>(context, n, KeysOrNone<Keys, Test>{keys, admitted},
+                           Contiguous<Maybe<Key>>{padded.data()}, order,
+                           AbsentLast<Ascending<Key>>{});
+    drop_blanks(KeysOfMaybes<Key>{padded.data()});
+  }
+}
 
 /// What an insert finds out on the device.
 struct InsertSizes {
@@ -205,26 +252,19 @@ void insert_admitted(Call const& call, Context<Exec>& context, MapStorage<Key, V
                      Options const&... options) {
   auto rule = rule_for<Value>(call, n, options...);
   Scratch<Key, Exec> const key_room(context, 2 * n);
-  Scratch<std::uint32_t, Exec> const words(context, Permutation::words_for(n));
   Scratch<int64_t, Exec> const numbers(context, 4 * n + 1);
   Scratch<Value, Exec> const folds(context, n);
   Scratch<InsertSizes, Exec> const size_room(context, 1);
   map.leave_size_on_device(call, context);
 
   InsertSizes* const sizes = size_room.data();
-  Contiguous<Key> const with_blanks{key_room.data()}, batch{key_room.data() + n};
+  Contiguous<Key> const batch{key_room.data()};
   Contiguous<int64_t> const origins{numbers.data()};
-  auto const order = Permutation::of(n, words.data());
-  sort_batch<Options...>(context, n, masked(operands_of<Key>(keys), admitted), with_blanks, order,
-                         Ascending<Key>{});
-  run_selection<Options...>(
-      context,
-      select_job(n, Entries<Contiguous<Key>, Permutation>{with_blanks, order},
-                 CameFrom<Admitted<IsUsed>>{admitted}, EntryArrays<Key, int64_t>{batch, origins},
-                 Discard{}, Discard{}, Store<int64_t>{&sizes->batch.items}));
+  sort_admitted<Options...>(context, n, operands_of<Key>(keys), admitted,
+                            EntryArrays<Key, int64_t>{batch, origins}, {&sizes->batch.items});
 
   int64_t* const located = numbers.data() + n;
-  Groups<Key> const groups{located + 2 * n, located + n, with_blanks.data};
+  Groups<Key> const groups{located + 2 * n, located + n, key_room.data() + n};
   CountOnDevice const in_use{{}, &sizes->batch};
   transform(pick_backend<Exec, 0, Options...>(), context, n,
             head_of(LocateBatch<Key>{map.sorted(), batch.data}, in_use),

@@ -46,7 +46,7 @@ void erase_batch(Call const& call, Context<Exec>& context, MapStorage<Key, Value
                  Argument<Keys> const& keys) {
   if (keys.used == 0) return;
   require_keys<Key, Options...>(call, context, keys);
-  map.bring_size_to_host(context);
+  typename MapStorage<Key, Value, Space>::SizeOnHost const known(map, context);
   if (map.size == 0) return;
   constexpr auto backend = pick_backend<Exec, 0, Options...>();
   map.make_spare(call, context.exec(), map.size);

@@ -197,7 +197,7 @@ void insert_batch(Call const& call, Context<Exec>& context, MapStorage<Key, Valu
                   Argument<Keys> const& keys, Argument<Values> const& values,
                   Options const&... options) {
   int64_t const n = keys.used;
-  map.bring_size_to_host(context);
+  typename MapStorage<Key, Value, Space>::SizeOnHost const known(map, context);
   [[maybe_unused]] auto const places_out = sink_of_positions(call, map, keys, values, options...);
   if (n == 0) return;
   auto rule = rule_for<Value>(call, n, options...);

@@ -27,7 +27,7 @@ struct CopyEntries {
   int64_t* copy_of_count;
 
   KOKKOS_FUNCTION void operator()(int64_t i) const {
-    if (i == 0) *copy_of_count = *count;
+    if (i == 0 && copy_of_count != count) *copy_of_count = *count;
     if (i < *count) to(i, from(i));
   }
 };
@@ -43,6 +43,8 @@ struct MapStorage {
   int64_t room = 0;
   Count count;
   bool is_on_device = false;
+  /// Whether a graph has an update of it.
+  bool is_captured = false;
 
   KOKKOS_FUNCTION SortedKeys<Key> sorted() const {
     return {now.keys.data(), size, is_on_device ? count.data() : nullptr};
@@ -62,14 +64,32 @@ struct MapStorage {
     return copy;
   }
 
-  /// Comes before an update that is not `deferred`.
-  template <class Exec>
-  void bring_size_to_host(Context<Exec>& context) {
-    if (!is_on_device) return;
-    context.throw_kept_fault();
-    size = await_copy(context, count.data());
-    is_on_device = false;
-  }
+  /// Keeps the size on the host during an update that is not `deferred`. If a graph may update the
+  /// same arrays later, it then goes back to the device.
+  class SizeOnHost {
+   public:
+    template <class Exec>
+    SizeOnHost(MapStorage& map, Context<Exec>& context) : map_(map), keys_(map.now.keys.data()) {
+      if (!map.is_on_device) return;
+      context.throw_kept_fault();
+      map.size = await_copy(context, map.count.data());
+      map.is_on_device = false;
+      goes_back_ = map.is_captured;
+    }
+    SizeOnHost(SizeOnHost const&) = delete;
+    SizeOnHost& operator=(SizeOnHost const&) = delete;
+
+    ~SizeOnHost() {
+      if (!goes_back_ || map_.now.keys.data() != keys_) return;
+      map_.size = map_.room;
+      map_.is_on_device = true;
+    }
+
+   private:
+    MapStorage& map_;
+    Key const* keys_;
+    bool goes_back_ = false;
+  };
 
   /// Comes before one that is. Both sets then have the `room`, and nothing else holds them.
   template <class Exec>
@@ -79,6 +99,7 @@ struct MapStorage {
           "a call in a graph cannot start from a size that the host holds, since each replay would "
           "go back to it: make a deferred update, or clear(where), before the capture");
     }
+    is_captured = is_captured || is_capturing(context.exec());
     // A copy of the map must keep its own count.
     auto const own_count = with_room(call, context.exec(), count.use_count() > 1 ? Count() : count,
                                      1, "Upsweep::SparseMap::count");
@@ -141,6 +162,7 @@ struct MapStorage {
   template <class Exec, class OtherSpace>
   void assign(Call const& call, Context<Exec>& context,
               MapStorage<Key, Value, OtherSpace> const& other) {
+    if (other.is_on_device) context.require_direct_to_wait();
     int64_t const n = other.true_size();
     constexpr bool reachable = Reachable<decltype(now.keys), Exec>;
     if constexpr (reachable) {

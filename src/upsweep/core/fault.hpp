@@ -26,6 +26,10 @@ struct Fault {
     no_room_zeroed,
     no_room_in_buffer,
     bad_key,
+    too_narrow_a_table,
+    row_too_long,
+    not_finite,
+    too_far,
     negative_row,
     mismatch,
     stated,  // by the role
@@ -62,6 +66,15 @@ inline constexpr char const* how_to_drop = ": pass drop_negative to leave such i
 inline std::string too_short_text(int64_t room, int64_t needed) {
   return text(" has ", room, " items, but ", needed,
               " are needed: lengthen it, or pass what_fits to lose the rest");
+}
+
+inline std::string narrow_table_text(int64_t width, int64_t longest) {
+  return text(" has ", width, " columns, but the longest row has ", longest,
+              " items: widen it, or pass what_fits to lose the rest");
+}
+
+inline std::string long_row_text(int64_t longest) {
+  return text(" has too narrow a type for a row of ", longest, " items");
 }
 
 inline std::string bad_count_text(int64_t count, int64_t most) {
@@ -125,6 +138,15 @@ inline std::string mismatch_text(int64_t row, int64_t left) {
     case Fault::bad_key:
       return text(fault.role, " has NaN, or a number that the map's Key cannot hold, at index ",
                   index);
+    case Fault::too_narrow_a_table:
+      return fault.role + narrow_table_text(fault.limit, value);
+    case Fault::row_too_long:
+      return fault.role + long_row_text(value);
+    case Fault::not_finite:
+      return text(fault.role, " has a coordinate that is NaN or infinite at index ", index);
+    case Fault::too_far:
+      return text(fault.role, " has a point at index ", index,
+                  " that is too far from a periodic or tilted box");
     case Fault::negative_row:
       return negative_row_text(value);
     case Fault::mismatch:

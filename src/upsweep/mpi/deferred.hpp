@@ -8,9 +8,11 @@
 
 namespace Upsweep::Impl {
 
+/// `unchecked` goes too: a rank that kept a fault which the others had not heard of would leave
+/// them waiting.
 template <class Argument>
 auto unless_deferred([[maybe_unused]] Argument const& argument) {
-  if constexpr (std::is_same_v<Argument, Deferred>) {
+  if constexpr (OneOf<Argument, Deferred, Unchecked>) {
     return std::tuple();
   } else {
     return std::tie(argument);

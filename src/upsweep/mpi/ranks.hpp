@@ -34,8 +34,14 @@ class Ranks {
   /// else one that the `workspace()` of any rank has kept.
   void check() const {
     Impl::Call const call("Ranks::check");
-    Impl::Butterfly(*communicator_, Impl::signature_of<int>(call), 0, {}, [&](std::byte*) {
-      workspace_.check();
+    communicator_->keep_fault_of([&] {
+      try {
+        workspace_.check();
+      } catch (Error const& error) {
+        throw Error(Impl::text(error.what(), " (on rank ", rank(), ")"));
+      }
+    });
+    Impl::Butterfly(*communicator_, Impl::signature_of<int>(call), 0, {}, [](std::byte*) {
       return 0;
     }).wait(call);
   }

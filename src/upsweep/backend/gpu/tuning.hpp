@@ -50,6 +50,10 @@ struct GpuTuning {
   /// So many of its blocks share a multiprocessor, and each phase has about so many in all.
   static constexpr int grouping_blocks = 6;
   static constexpr int grouping_parts = 1536;
+  /// A search for pairs holds so many words of bits, and writes so many entries of a row at a time.
+  /// These two have not been measured.
+  static constexpr int held_pair_words = 24;
+  static constexpr int pair_tile_entries = 16;
   /// One block reduces so many items without a tile.
   static constexpr int few_items = 16 * threads;
   /// On a full GPU, polling for a post that cannot have come yet only delays it.

@@ -40,6 +40,8 @@ struct HostTuning {
 
   template <class T>
   static constexpr int64_t tile_items = tile_bytes / sizeof(T);
+  /// A thread searches for the pairs of so many points at a time.
+  static constexpr int64_t pair_points = 256;
 };
 
 }  // namespace Upsweep::Impl

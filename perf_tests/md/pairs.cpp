@@ -1,0 +1,181 @@
+// `find_pairs` on the melt after 100 steps, with its ghosts given. Every entrant's time includes
+// its binning.
+
+#include "melt.hpp"
+#include "usual.hpp"
+
+namespace Bench {
+
+using Table = Kokkos::View<int**>;
+
+/// Rows in either form, as one kernel reads them.
+struct AnyRows {
+  int const* items = nullptr;
+  int64_t const* offsets = nullptr;
+  int const* counts = nullptr;
+  int64_t row_stride = 0, stride = 1;
+
+  static AnyRows of(Md::Rows const& rows) { return {rows.content().data(), rows.offsets().data()}; }
+  static AnyRows of(Vector<int> const& counts, Table const& table) {
+    return {table.data(), nullptr, counts.data(), int64_t(table.stride(0)),
+            int64_t(table.stride(1))};
+  }
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each(int i, Visit const& visit) const {
+    int const* const row = items + (offsets != nullptr ? offsets[i] : i * row_stride);
+    int const size = offsets != nullptr ? int(offsets[i + 1] - offsets[i]) : counts[i];
+    for (int k = 0; k < size; ++k) visit(row[k * stride]);
+  }
+};
+
+/// A hash of the pairs. Half lists may hold a pair in either row, so for them it is symmetric.
+std::uint64_t hash_of(AnyRows const& rows, Atoms const& atoms, bool is_half) {
+  std::uint64_t hash = 0;
+  Kokkos::parallel_reduce(
+      atoms.owned,
+      KOKKOS_LAMBDA(int i, std::uint64_t& sum) {
+        rows.for_each(i, [&](int j) {
+          sum += is_half ? std::uint64_t(scramble(atoms.id(i))) * scramble(atoms.id(j))
+                         : scramble(int64_t(i) << 32 | j);
+        });
+      },
+      hash);
+  MPI_Allreduce(MPI_IN_PLACE, &hash, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
+  return hash;
+}
+
+/// Both ways to list the neighbours of the same atoms.
+struct Lists {
+  Lists(Race& race, int cells)
+      : md(melt(race, cells, 100)), usual(md.process, md.domain, md.cells.grid, false) {}
+
+  template <class Rows, class... Options>
+  void find(Rows&& out, Options const&... options) const {
+    Upsweep::find_pairs(md.process.local, Md::positions_of(md.atoms), Md::brick_of(md.domain),
+                        md.settings.reach(), out, Upsweep::owned(md.atoms.owned), options...);
+  }
+
+  template <bool Half>
+  AnyRows find_as_usual() {
+    double const reach = md.settings.reach();
+    usual.bin(md.atoms);
+    list.build(md.atoms.owned, Md::UsualSearch<Half>{usual.grid, md.atoms.x, usual.bin_sizes,
+                                                     usual.bins, reach * reach});
+    return AnyRows::of(list.sizes, list.items);
+  }
+
+  Simulation md;
+  Md::Usual usual;
+  Md::PaddedList list;
+  Md::Rows rows;
+  Vector<int> counts{"counts", std::size_t(md.atoms.owned)};
+  Table table{"table", std::size_t(md.atoms.owned), 112};
+};
+
+template <bool Half>
+void build(Race& race, int cells, bool is_padded) {
+  Lists lists(race, cells);
+  std::function<AnyRows()> built;
+  auto const ours = [&](auto const&... options) {
+    if (is_padded) {
+      lists.find(Upsweep::padded_rows(lists.counts, lists.table), options...);
+      built = [&] { return AnyRows::of(lists.counts, lists.table); };
+    } else {
+      lists.find(lists.rows, options...);
+      built = [&] { return AnyRows::of(lists.rows); };
+    }
+  };
+  race.enter("Upsweep", [&] {
+    if constexpr (Half) {
+      ours(Upsweep::half, Upsweep::newton);
+    } else {
+      ours();
+    }
+  });
+  race.enter(
+      "27 cells", [&] { built = [rows = lists.find_as_usual<Half>()] { return rows; }; },
+      within(on_gpu ? 0 : 0.4));
+  std::uint64_t const expected = hash_of(lists.find_as_usual<Half>(), lists.md.atoms, Half);
+  race.run([&] { return hash_of(built(), lists.md.atoms, Half) == expected; });
+}
+
+void sum_forces(AnyRows const& rows, Atoms const& atoms, Vector<Md::Vec3> const& forces) {
+  Kokkos::parallel_for(
+      atoms.owned, KOKKOS_LAMBDA(int i) {
+        Md::Vec3 const here = atoms.x(i);
+        Md::Vec3 f = {};
+        rows.for_each(i, [&](int j) {
+          Md::Vec3 const apart = here - atoms.x(j);
+          double const r2 = squared(apart);
+          double const inverse2 = double(r2 < 2.5 * 2.5) / r2;
+          double const inverse6 = inverse2 * inverse2 * inverse2;
+          f = f + 48 * inverse6 * (inverse6 - 0.5) * inverse2 * apart;
+        });
+        forces(i) = f;
+      });
+}
+
+bool are_close(Vector<Md::Vec3> const& a, Vector<Md::Vec3> const& b) {
+  return all_of(
+      a.size(), KOKKOS_LAMBDA(int64_t i) { return squared(a(i) - b(i)) < 1e-18; });
+}
+
+void force_loop(Race& race, int cells) {
+  Lists lists(race, cells);
+  Atoms const atoms = lists.md.atoms;
+  lists.find(Upsweep::padded_rows(lists.counts, lists.table));
+  lists.find(lists.rows);
+  AnyRows const theirs = lists.find_as_usual<false>();
+  Vector<Md::Vec3> const forces("forces", atoms.owned), expected("expected", atoms.owned);
+  sum_forces(theirs, atoms, expected);
+  race.enter("Upsweep", [&] { sum_forces(AnyRows::of(lists.counts, lists.table), atoms, forces); });
+  race.enter("our rows in CSR form", [&] { sum_forces(AnyRows::of(lists.rows), atoms, forces); });
+  race.enter(
+      "27 cells", [&] { sum_forces(theirs, atoms, forces); }, within(1));
+  race.run([&] { return are_close(forces, expected); });
+}
+
+/// Prints the scratch of a build in CSR form, which is all that it takes besides the rows.
+void print_memory(Lists& lists) {
+  lists.md.process.local.release();
+  lists.find(lists.rows);
+  auto const atoms = double(lists.md.atoms.owned);
+  if (lists.md.process.rank > 0) return;
+  std::printf("%.0f atoms take %.0f bytes each of scratch, and %.0f of rows\n", atoms,
+              double(lists.md.process.local.bytes()) / atoms,
+              4 * double(lists.rows.capacity()) / atoms + 8);
+}
+
+/// 43 cells along a side hold 9.94 times the atoms of 20.
+void ten_times(Race& race, int scale) {
+  Lists large(race, 43 * scale), small(race, 20 * scale);
+  print_memory(large);
+  print_memory(small);
+  std::uint64_t const expected = hash_of(large.find_as_usual<false>(), large.md.atoms, false);
+  race.enter("Upsweep", [&] { large.find(large.rows); });
+  race.enter_unverified(
+      "a tenth, ten times",
+      [&] {
+        for (int k = 0; k < 10; ++k) small.find(small.rows);
+      },
+      within(1.1));
+  race.run([&] { return hash_of(AnyRows::of(large.rows), large.md.atoms, false) == expected; });
+}
+
+void add_pair_cases() {
+  for (int cells : {20, 40, 100}) {
+    if (!on_gpu && cells == 100) break;
+    for (bool is_padded : {true, false}) {
+      std::string const form = (is_padded ? ", padded" : ", CSR") + of_atoms(cells);
+      add_case("pairs, full" + form, [=](Race& race) { build<false>(race, cells, is_padded); });
+      add_case("pairs, half" + form, [=](Race& race) { build<true>(race, cells, is_padded); });
+    }
+    add_case("forces over pairs" + of_atoms(cells), [=](Race& race) { force_loop(race, cells); });
+  }
+  constexpr int scale = on_gpu ? 2 : 1;
+  add_case("pairs, ten times the atoms" + of_atoms(43 * scale),
+           [=](Race& race) { ten_times(race, scale); });
+}
+
+}  // namespace Bench

@@ -1,0 +1,5 @@
+#pragma once
+
+#include <Upsweep_OneToMany.hpp>
+#include <upsweep/spatial/find_pairs.hpp>
+#include <upsweep/spatial/sort_by_cell.hpp>
