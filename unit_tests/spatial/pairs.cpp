@@ -77,6 +77,21 @@ TEST(Pairs, AreThoseOfBruteForceInRandomBoxes) {
   }
 }
 
+/// At this density, a build in CSR form keeps the words of its count, and cells are sliced.
+TEST(Pairs, OfALiquidAreThoseOfBruteForce) {
+  std::mt19937_64 engine(1);
+  for (Box<3> const& box :
+       {Box<3>{.high = {5.1, 4.2, 4.3}, .periodic = {true, true, true}},
+        Box<3>{.high = {2, 5.2, 4.3}, .periodic = {false, true, true}, .tilt = {0, 0.4, 1}}}) {
+    auto const x = random_cloud<3>(engine, box, 1300);
+    Lists const expected = without_images(all_pairs(x, box, 1, 300));
+    EXPECT_EQ(each_sorted(pairs_of(x, box, 1, owned(300))), expected);
+    EXPECT_EQ(each_sorted(pairs_of(x, box, 1, owned(300), portable)), expected);
+    EXPECT_EQ(each_sorted(pairs_of(x, box, 1, owned(300), Upsweep::half)),
+              without_images(images_of(x, box, owned(300), Upsweep::half)));
+  }
+}
+
 /// `side`^3 points, `spacing` apart.
 Cloud<3> lattice(int side, double spacing, double first = 0) {
   Cloud<3> x;

@@ -66,7 +66,8 @@ inline void lay_out_slots(CellGrid& grid, double const (&cells)[3], int64_t n) {
   // With far fewer cells than points, the box may not say where those are.
   bool const is_dense = all <= double(std::min(2 * n + fewest, most)) && all >= double(n) / 256;
   if (is_dense) {
-    int const slices = int(std::clamp(double(std::min(n, most)) / all / 3, 1., 4.));
+    grid.occupancy = double(std::min(n, most)) / all;
+    int const slices = int(std::clamp(grid.occupancy / 3, 1., 4.));
     slice_cells(grid, slices);
     grid.slots = int(std::bit_ceil(std::uint64_t(all) * slices));
     grid.strides[1] = std::uint32_t(cells[0]) * slices;

@@ -65,18 +65,18 @@ struct PairBuild {
     pairs_kernel(pick_backend<Exec, 0, Options...>(), context.exec(), job);
   }
 
-  template <class Out>
-  void write(Out const& out) {
+  template <class AnySearch, class Out>
+  void write(AnySearch const& from, Out const& out) {
     if constexpr (has_shifts) shifts.note = context.fault_note("shifts");
-    run(PairJob<Search, Out, Stored, Shifts>{num_rows, search, out, stored, shifts,
-                                             context.fault_note("store")});
+    run(PairJob<AnySearch, Out, Stored, Shifts>{num_rows, from, out, stored, shifts,
+                                                context.fault_note("store")});
   }
 
   template <class Counts, class Table>
   BuildResult<Options...> into(PaddedRows<Counts, Table> const& rows) {
     return build_padded<Options...>(call, context, rows, num_rows,
                                     [&]<class Out>(Out const& table) {
-                                      write(PairsToTable<Out>{table});
+                                      write(search, PairsToTable<Out>{table});
                                       context.expect_fault();
                                     });
   }
@@ -86,9 +86,20 @@ struct PairBuild {
     using Rows = OneToMany<Types...>;
     Scratch<int64_t, Exec> const scratch(context, num_rows + 1);
     int64_t* const starts = scratch.data();
+    int const words = has_shifts ? 0 : search.usual_words();
+    Scratch<unsigned char, Exec> const sizes(context, num_rows);
+    Scratch<int, Exec> const firsts(context, num_rows * words);
+    Scratch<typename Search::Bits, Exec> const bits(context, num_rows * words);
+    // A GPU's neighbouring threads write side by side.
+    KeptWords<typename Search::Bits> const kept{words,
+                                                HostThreads<Exec> ? words : 1,
+                                                HostThreads<Exec> ? 1 : num_rows,
+                                                sizes.data(),
+                                                firsts.data(),
+                                                bits.data()};
     Rows result = Rebuild::resized(call, context, rows, num_rows,
                                    has<Deferred, Options...> ? Rebuild::usual_room(rows) : 0);
-    run(PairCountJob<Search>{num_rows, search, starts});
+    run(PairCountJob<Search>{num_rows, search, starts, kept});
     context.expect_fault();
     int64_t const asked = num_rows;
     auto const scan = [&](Store<int64_t> store) {
@@ -98,7 +109,8 @@ struct PairBuild {
       transform(pick_backend<Exec, 0, Options...>(), context, fitting + 1,
                 Contiguous<int64_t>{starts}, offsets);
       num_rows = fitting;
-      write(PairsToRows<typename Rows::index_type>{{starts, content}, context.fault_note("keep")});
+      write(RepeatedSearch<Search>{search, kept},
+            PairsToRows<typename Rows::index_type>{{starts, content}, context.fault_note("keep")});
       return int64_t(-1);
     };
 

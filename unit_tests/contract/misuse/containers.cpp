@@ -37,6 +37,8 @@ void of_containers(OneToMany<int>& rows, SparseMap<int, int>& map, InsertBuffer<
   map.erase(exec, floats);
   // error: the entries of a buffer have no indices
   (void)map.flush(exec, buffer, positions(ints));
+  // error: a deferred flush cannot return
+  map.flush(any<Workspace<Exec>>(), buffer, deferred, what_fits);
   // error: append to a team's list
   buffer.append(1.5, 0, 0);
   // error: give one rule

@@ -47,6 +47,8 @@ struct CellGrid {
   std::uint32_t strides[3];
   /// A power of two.
   int slots;
+  /// The mean number of points in a cell as wide as the cutoff, or 0 if the box does not tell it.
+  double occupancy;
   bool is_tilted;
   double cutoff_squared, per_cutoff;
   /// Coordinates that differ by less count as equal when a pair is given to one of its points.
