@@ -5,7 +5,7 @@ add_test(NAME misuse_coverage COMMAND ${CMAKE_COMMAND} -DSOURCES=${PROJECT_SOURC
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU OR Kokkos_ENABLE_CUDA)
   return()
 endif()
-set(files containers.cpp device.cpp team.cpp)
+set(files containers.cpp device.cpp pairs.cpp team.cpp)
 if(Upsweep_ENABLE_MPI)
   list(APPEND files mpi.cpp)
 endif()

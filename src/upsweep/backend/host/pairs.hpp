@@ -139,8 +139,14 @@ template <class Search, class Out, class Stored>
 void search_points(PairJob<Search, Out, Stored, Absent> const job, int64_t begin, int64_t end) {
   constexpr int held = 512;
   Buffer<int, held + 64> buffer;
+  int64_t last_count = 0;
   for (int i = int(begin); i < end; ++i) {
     auto const row = job.out.row(i);
+    // A table's rows have gaps between them, which the processor's own prefetching does not cross.
+    for (int64_t k = 0; row.stride == 1 && k < std::min(row.room, last_count);
+         k += 64 / sizeof(*row.items)) {
+      __builtin_prefetch(row.items + k, 1);
+    }
     int* next = buffer.data();
     int64_t count = 0;
     auto const write = [&] {
@@ -161,6 +167,7 @@ void search_points(PairJob<Search, Out, Stored, Absent> const job, int64_t begin
     });
     write();
     job.out.finish(i, count);
+    last_count = std::min<int64_t>(count + 8, held);
   }
 }
 

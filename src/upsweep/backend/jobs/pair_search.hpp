@@ -1,8 +1,7 @@
 #pragma once
 
 // The search for one point's pairs, which every backend runs. It walks the lines of cells around
-// the point, and tests their candidates a word at a time, with a bit for each. Allen and
-// Tildesley's "Computer Simulation of Liquids" describes such cell lists.
+// the point, and tests their candidates a word at a time, with a bit for each.
 
 #include <Kokkos_BitManipulation.hpp>
 #include <upsweep/backend/jobs/candidates.hpp>
