@@ -6,7 +6,7 @@
 
 namespace Bench {
 
-using Table = Kokkos::View<int**>;
+using NeighbourTable = Kokkos::View<int**>;
 
 /// Rows in either form, as one kernel reads them.
 struct AnyRows {
@@ -16,7 +16,7 @@ struct AnyRows {
   int64_t row_stride = 0, stride = 1;
 
   static AnyRows of(Md::Rows const& rows) { return {rows.content().data(), rows.offsets().data()}; }
-  static AnyRows of(Vector<int> const& counts, Table const& table) {
+  static AnyRows of(Vector<int> const& counts, NeighbourTable const& table) {
     return {table.data(), nullptr, counts.data(), int64_t(table.stride(0)),
             int64_t(table.stride(1))};
   }
@@ -70,7 +70,7 @@ struct Lists {
   Md::PaddedList list;
   Md::Rows rows;
   Vector<int> counts{"counts", std::size_t(md.atoms.owned)};
-  Table table{"table", std::size_t(md.atoms.owned), 112};
+  NeighbourTable table{"table", std::size_t(md.atoms.owned), 112};
 };
 
 template <bool Half>

@@ -23,7 +23,8 @@ template <class V>
   return bits;
 }
 
-/// An array for each member of the candidates. A word reaches past the last, which are set too.
+/// An array for each member of the candidates. Tests and copies of a word read past the last, and
+/// those places are set too.
 struct CandidateArrays {
   using Bits = std::uint64_t;
 #ifdef __AVX__
@@ -36,7 +37,7 @@ struct CandidateArrays {
   float *x, *y, *z;
   int* indices;
 
-  static int64_t room_for(int64_t n) { return n + 96; }
+  static int64_t room_for(int64_t n) { return n + 64 + 32; }
 
   static CandidateArrays in(Candidate* room, int64_t n) {
     auto* const first = reinterpret_cast<float*>(room);
@@ -109,11 +110,12 @@ void search_points(Job const job, int64_t begin, int64_t end) {
 }
 
 /// Copies the indices whose bits are set, and returns their end. It writes up to a vector more.
+template <int Bytes = permuted_bytes>
 [[gnu::always_inline]] inline int* compress_bits(int const* indices, std::uint64_t bits, int* to) {
-  if constexpr (permuted_bytes > 0) {
+  if constexpr (Bytes > 0) {
     // Whole vectors, since a loop over the bits would end in a mispredicted branch.
-    constexpr int width = std::max(permuted_bytes / 4, 1);
-    using V = VectorOf<int, 4 * width>::type;
+    constexpr int width = Bytes / 4;
+    using V = typename VectorOf<int, Bytes>::type;
     int const skipped = std::countr_zero(bits);
     indices += skipped;
     bits >>= skipped;
