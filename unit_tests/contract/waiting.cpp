@@ -52,6 +52,8 @@ TEST(Waiting, IsAsTheManualSays) {
   Scalar<int64_t> const count("count");
   Kokkos::View<int64_t, Kokkos::SharedHostPinnedSpace> const pinned("pinned");
   Kokkos::View<int64_t, Kokkos::HostSpace> const on_host("on the host");
+  Vector<Kokkos::Array<float, 2>> const points("points", 9);
+  Scalar<int> const few_points("few points");
   int64_t variable = 0;
   OneToMany<int> rows;
   SparseMap<int, int> map, copy;
@@ -131,6 +133,9 @@ TEST(Waiting, IsAsTheManualSays) {
   QUEUES(rows.zero(ws, n));
   QUEUES(rows.add_counts(ws, ones, unchecked));
   WAITS(rows.zero(ws, n), rows.finalize(ws));
+  WAITS(find_pairs(ws, points, Box<2>{.high = {1, 1}}, 1, rows));
+  QUEUES(find_pairs(ws, take(points, few_points), Box<2>{.high = {1, 1}}, 1, rows, owned(9),
+                    deferred));
   WAITS(map.insert(ws, in, in));
   QUEUES(map.lookup(ws, in, out));
   QUEUES(map.reserve(ws, 2 * n));

@@ -79,6 +79,7 @@ TEST_F(PairOptions, KeepFiltersAndStoreReplaces) {
         find_pairs(ws, x, box, 1, rows, keep(OtherKindOrClose{}), store(WithMark{1LL << 31}));
       },
       {"row 1 does not fit"}));
+  EXPECT_EQ(lists_of(rows), Lists(6));
 }
 
 TEST_F(PairOptions, ShiftsFollowAPaddedTable) {

@@ -154,6 +154,15 @@ TEST(Pairs, MemoryFollowsThePointsAndNotTheBox) {
   EXPECT_LT(ws.bytes(), 150 * 40000 + (1 << 20));
 }
 
+TEST(Pairs, AnOpenBoxMayBeAsGoodAsEndless) {
+  auto const x = lattice(8, 1);
+  auto const order = filled(512, 0);
+  sort_by_cell(Exec(), to_device(x), Box<3>{{-1e30, -1e30, -1e30}, {1e30, 1e30, 1e30}}, 1, order);
+  EXPECT_NE(to_host(order), indices_below(512)) << "all points are in one cell";
+  Box<3> const sheet{{0, 0, -1e10}, {8, 8, 1e10}, {true, true, false}, {4, 0, 0}};
+  EXPECT_EQ(each_sorted(pairs_of(x, sheet, 1.1)), without_images(all_pairs(x, sheet, 1.1, 512)));
+}
+
 TEST(Pairs, ThousandsFitInOneCell) {
   auto x = lattice(13, 0.01);
   x.resize(2500, {0.05, 0.05, 0.05});

@@ -43,7 +43,9 @@ void require_box(Call const& call, Box<Dim> const& box, double cutoff) {
               box.high[a]);
   }
   for (int k = 0; k < 3; ++k) {
-    if (!is_finite(box.tilt[k])) call.fail("the box's tilt is not finite: ", box.tilt[k]);
+    if (!is_finite(box.tilt[k]) || std::abs(box.tilt[k]) > 0x1p30 * cutoff) {
+      call.fail("the box's tilt is ", box.tilt[k], ", but it may be 2^30 cutoffs at most");
+    }
     if (Dim == 2 && k > 0 && box.tilt[k] != 0)
       call.fail("a box of 2 dimensions has only the tilt xy");
   }
@@ -109,10 +111,13 @@ inline CellGrid grid_of(Call const& call, Box<3> const& box, int dimensions, dou
     cells[a] =
         box.periodic[a] ? grid.periods[a] : std::min(std::ceil(thickness / width) + 4, 0x1p60);
     grid.reach[a] = cutoff / width * (1 + 4 * CellGrid::margin) + CellGrid::margin;
-    grid.low[a] = grid.centre[a] = box.low[a];
+    // An open box of 1e30 on each side means no box. Its corner is too far away to count from.
+    bool const is_upright = (a < 1 || h[0][a] == 0) && (a < 2 || h[1][a] == 0);
+    bool const is_vast = !box.periodic[a] && is_upright && cells[a] > 0x1p20;
+    grid.low[a] = grid.centre[a] = is_vast ? std::clamp(0., box.low[a], box.high[a]) : box.low[a];
     for (int b = a; b < 3; ++b) {
       grid.to_cells[a][b] = normals[a][b] / norm / width;
-      grid.centre[a] += h[a][b] / 2;
+      if (!is_vast) grid.centre[a] += h[a][b] / 2;
     }
   }
   if (dimensions == 2) {

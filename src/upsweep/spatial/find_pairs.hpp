@@ -131,7 +131,14 @@ struct PairBuild {
       }
       Needed needed =
           Rebuild::run<Options...>(call, context, rows, result, asked, items, true, fill);
-      if constexpr (may_fail) context.check();
+      if constexpr (may_fail) {
+        try {
+          context.check();
+        } catch (Error const&) {
+          Rebuild::empty(context, rows);
+          throw;
+        }
+      }
       needed.fits = needed.fits && shifts_fit;
       return needed;
     }

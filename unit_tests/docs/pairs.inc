@@ -1,0 +1,5 @@
+double const side = n;
+int const num_owned = n;
+Ints order, type;
+Kokkos::View<double* [3]> x, v;
+Kokkos::View<double**> reach_squared;
