@@ -54,6 +54,7 @@ TEST(Waiting, IsAsTheManualSays) {
   Kokkos::View<int64_t, Kokkos::HostSpace> const on_host("on the host");
   Vector<Kokkos::Array<float, 2>> const points("points", 9);
   Scalar<int> const few_points("few points");
+  Kokkos::deep_copy(few_points, 9);
   int64_t variable = 0;
   OneToMany<int> rows;
   SparseMap<int, int> map, copy;

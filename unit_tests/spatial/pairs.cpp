@@ -65,9 +65,6 @@ void expect_all_pairs(unsigned seed) {
     EXPECT_EQ(pairs_of(x, box, 1, owned(m), portable), found);
     EXPECT_EQ(both_ways(images_of(x, box, Upsweep::half)), all_pairs(x, box, 1, std::ssize(x)));
   }
-  for (auto const& row : found) {
-    if (seed == 0) print_hash(row);
-  }
 }
 
 TEST(Pairs, AreThoseOfBruteForceInRandomBoxes) {
@@ -90,6 +87,17 @@ TEST(Pairs, OfALiquidAreThoseOfBruteForce) {
     EXPECT_EQ(each_sorted(pairs_of(x, box, 1, owned(300), Upsweep::half)),
               without_images(images_of(x, box, owned(300), Upsweep::half)));
   }
+}
+
+TEST(Pairs, RowsRepeat) {
+  std::mt19937_64 engine(1);
+  Box<3> const box{.high = {11, 12, 13}, .periodic = {true, true, false}, .tilt = {1, 2, 3}};
+  auto const x = to_device(random_cloud<3>(engine, box, 40000));
+  OneToMany<int> first, second;
+  find_pairs(Exec(), x, box, 1, first);
+  find_pairs(Exec(), x, box, 1, second, portable);
+  EXPECT_TRUE(holds(second.content(), to_host(first.content())));
+  print_hash(to_host(first.content()));
 }
 
 /// `side`^3 points, `spacing` apart.
