@@ -32,7 +32,7 @@ class PairOptions : public testing::Test {
  protected:
   template <class Layout>
   auto matrix(int columns = 3) const {
-    Kokkos::View<double**, Layout, Exec::memory_space> const view("x", points.size(), columns);
+    Kokkos::View<double**, Layout, Exec::memory_space> view("x", points.size(), columns);
     std::vector<double> items(view.size());
     for (std::size_t k = 0; k < 3 * points.size(); ++k) {
       items[k / 3 * view.stride(0) + k % 3 * view.stride(1)] = points[k / 3][k % 3];
