@@ -136,6 +136,18 @@ template <int Bytes = permuted_bytes>
   return to;
 }
 
+/// The search is compiled for a GPU too, where it may not call a lambda of the host.
+template <class F>
+struct VisitOnHost {
+  F const& f;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()([[maybe_unused]] int first,
+                                              [[maybe_unused]] std::uint64_t bits,
+                                              Image const&) const {
+    KOKKOS_IF_ON_HOST((f(first, bits);))
+  }
+};
+
 /// Without shifts, a row is collected on the stack, where whole vectors may be written.
 template <class Search, class Out, class Stored>
 void search_points(PairJob<Search, Out, Stored, Absent> const job, int64_t begin, int64_t end) {
@@ -163,10 +175,11 @@ void search_points(PairJob<Search, Out, Stored, Absent> const job, int64_t begin
       count += next - found;
       next = buffer.data();
     };
-    job.search(i, [&](int first, std::uint64_t bits, Image const&) {
+    auto const collect = [&](int first, std::uint64_t bits) {
       next = compress_bits(job.search.cells.candidates.indices + first, bits, next);
       if (next - buffer.data() > held) write();
-    });
+    };
+    job.search(i, VisitOnHost<decltype(collect)>{collect});
     write();
     job.out.finish(i, count);
     last_count = std::min<int64_t>(count + 8, held);
