@@ -57,11 +57,15 @@ struct Lists {
   }
 
   template <bool Half>
-  AnyRows find_as_usual() {
+  Md::UsualSearch<Half> usual_search() const {
     double const reach = md.settings.reach();
+    return {usual.grid, md.atoms.x, usual.bin_sizes, usual.bins, reach * reach};
+  }
+
+  template <bool Half>
+  AnyRows find_as_usual() {
     usual.bin(md.atoms);
-    list.build(md.atoms.owned, Md::UsualSearch<Half>{usual.grid, md.atoms.x, usual.bin_sizes,
-                                                     usual.bins, reach * reach});
+    list.build(md.atoms.owned, usual_search<Half>());
     return AnyRows::of(list.sizes, list.items);
   }
 
@@ -98,6 +102,32 @@ void build(Race& race, int cells, bool is_padded) {
       within(on_gpu ? 0 : 0.4));
   std::uint64_t const expected = hash_of(lists.find_as_usual<Half>(), lists.md.atoms, Half);
   race.run([&] { return hash_of(built(), lists.md.atoms, Half) == expected; });
+}
+
+/// Both entrants run the peer's search on bins that are there already, so only the appends differ.
+void rows_from_a_search(Race& race, int cells) {
+  Lists lists(race, cells);
+  Atoms const atoms = lists.md.atoms;
+  std::uint64_t const expected = hash_of(lists.find_as_usual<false>(), atoms, false);
+  auto const search = lists.usual_search<false>();
+  bool is_ours = false;
+  race.enter("Upsweep", [&] {
+    Upsweep::build_rows(lists.md.process.local, atoms.owned, search, lists.rows,
+                        Upsweep::padded_to(96));
+    is_ours = true;
+  });
+  race.enter(
+      "padded list",
+      [&] {
+        lists.list.build(atoms.owned, search);
+        is_ours = false;
+      },
+      within(on_gpu ? 0 : 1.1));
+  race.run([&] {
+    AnyRows const built =
+        is_ours ? AnyRows::of(lists.rows) : AnyRows::of(lists.list.sizes, lists.list.items);
+    return hash_of(built, atoms, false) == expected;
+  });
 }
 
 void sum_forces(AnyRows const& rows, Atoms const& atoms, Vector<Md::Vec3> const& forces) {
@@ -171,6 +201,8 @@ void add_pair_cases() {
       add_case("pairs, full" + form, [=](Race& race) { build<false>(race, cells, is_padded); });
       add_case("pairs, half" + form, [=](Race& race) { build<true>(race, cells, is_padded); });
     }
+    add_case("pairs by build_rows" + of_atoms(cells),
+             [=](Race& race) { rows_from_a_search(race, cells); });
     add_case("forces over pairs" + of_atoms(cells), [=](Race& race) { force_loop(race, cells); });
   }
   constexpr int scale = on_gpu ? 2 : 1;

@@ -75,18 +75,6 @@ Masked<Source, Test> masked(Source const& source, Test const& counts) {
   return {source, counts};
 }
 
-/// Keys for a user's order, which must never see a blank: that may be no valid key.
-template <class Keys, class Test>
-struct KeysOrNone {
-  using value_type = Maybe<ValueOf<Keys>>;
-  Keys keys;
-  Test counts;
-
-  KOKKOS_FUNCTION value_type operator()(int64_t i) const {
-    return counts(i) ? value_type{keys(i), true} : value_type{};
-  }
-};
-
 template <class Key>
 struct KeysOfMaybes {
   using value_type = Key;
@@ -124,8 +112,9 @@ void sort_admitted(Context<Exec>& context, int64_t n, Keys const& keys, Test con
                            order, Ascending<Key>{});
     drop_blanks(Contiguous<Key>{padded.data()});
   } else {
+    // A user's order must never see a blank, which may be no valid key.
     Scratch<Maybe<Key>, Exec> const padded(context, n);
-    sort_batch<Options...>(context, n, KeysOrNone<Keys, Test>{keys, admitted},
+    sort_batch<Options...>(context, n, masked(MaybeKeys<Keys>{keys}, admitted),
                            Contiguous<Maybe<Key>>{padded.data()}, order,
                            AbsentLast<Ascending<Key>>{});
     drop_blanks(KeysOfMaybes<Key>{padded.data()});

@@ -91,7 +91,7 @@ struct MapStorage {
     bool goes_back_ = false;
   };
 
-  /// Comes before one that is. Both sets then have the `room`, and nothing else holds them.
+  /// Comes before a `deferred` update. Both sets then have the `room`, and nothing else holds them.
   template <class Exec>
   void leave_size_on_device(Call const& call, Context<Exec>& context) {
     if (!is_on_device && is_capturing(context.exec())) {

@@ -50,7 +50,7 @@ class SparseMap {
   using int64_t = std::int64_t;
   using Call = Impl::Call;
   template <class... Options>
-  static constexpr bool defers = Impl::has<Impl::Deferred, Options...>;
+  static constexpr bool is_deferred = Impl::has<Impl::Deferred, Options...>;
 
  public:
   using key_type = Key;
@@ -131,7 +131,7 @@ class SparseMap {
               Options const&... options) {
     using Exec = Impl::ExecOf<Where>;
     if constexpr (Impl::any_takes<Keys, Values>) {
-      Impl::CallCounts<defers<Options...>, Where, Options...> const counts(
+      Impl::CallCounts<is_deferred<Options...>, Where, Options...> const counts(
           "SparseMap::insert", where, keys, INT64_MAX, values);
       insert(where, counts.items(keys), counts.items(values), options..., counts.option());
     } else if constexpr (Impl::passes<Impl::NeedsBatch<Exec, MemorySpace, Key, Keys>,
@@ -145,7 +145,7 @@ class SparseMap {
       auto const items = Impl::argument("values", values);
       call.require_same_size(batch, items);
       auto&& context = Impl::context_of(where);
-      if constexpr (defers<Options...>) {
+      if constexpr (is_deferred<Options...>) {
         auto const places = Impl::sink_of_positions(call, storage_, batch, items, options...);
         if (batch.used == 0) return;
         Impl::Scratch<int, Exec> const is_refused(context, 1);
@@ -163,8 +163,8 @@ class SparseMap {
   template <Impl::LocalOnly Where, class Keys, class... Options>
   void erase(Where const& where, Keys const& keys, Options const&... options) {
     if constexpr (Impl::is_taken<Keys>) {
-      Impl::CallCounts<defers<Options...>, Where, Options...> const counts("SparseMap::erase",
-                                                                           where, keys);
+      Impl::CallCounts<is_deferred<Options...>, Where, Options...> const counts("SparseMap::erase",
+                                                                                where, keys);
       erase(where, counts.items(keys), options..., counts.option());
     } else if constexpr (Impl::passes<Impl::NeedsBatch<Impl::ExecOf<Where>, MemorySpace, Key, Keys>,
                                       Impl::EraseOptions<>::Given<Options...>,
@@ -173,7 +173,7 @@ class SparseMap {
       auto const batch = Impl::argument("keys", keys);
       call.require_size(batch, 0);
       auto&& context = Impl::context_of(where);
-      if constexpr (defers<Options...>) {
+      if constexpr (is_deferred<Options...>) {
         if (batch.used == 0) return;
         Impl::Scratch<int, Impl::ExecOf<Where>> const is_refused(context, 1);
         Impl::erase_admitted<Options...>(

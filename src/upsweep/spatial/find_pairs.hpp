@@ -66,9 +66,9 @@ struct PairBuild {
   }
 
   template <class AnySearch, class Out>
-  void write(AnySearch const& from, Out const& out) {
+  void write(int64_t fitting, AnySearch const& from, Out const& out) {
     if constexpr (has_shifts) shifts.note = context.fault_note("shifts");
-    run(PairJob<AnySearch, Out, Stored, Shifts>{num_rows, from, out, stored, shifts,
+    run(PairJob<AnySearch, Out, Stored, Shifts>{fitting, from, out, stored, shifts,
                                                 context.fault_note("store")});
   }
 
@@ -76,7 +76,7 @@ struct PairBuild {
   BuildResult<Options...> into(PaddedRows<Counts, Table> const& rows) {
     return build_padded<Options...>(call, context, rows, num_rows,
                                     [&]<class Out>(Out const& table) {
-                                      write(search, PairsToTable<Out>{table});
+                                      write(num_rows, search, PairsToTable<Out>{table});
                                       context.expect_fault();
                                     });
   }
@@ -101,25 +101,23 @@ struct PairBuild {
                                    has<Deferred, Options...> ? Rebuild::usual_room(rows) : 0);
     run(PairCountJob<Search>{num_rows, search, starts, kept});
     context.expect_fault();
-    int64_t const asked = num_rows;
     auto const scan = [&](Store<int64_t> store) {
-      counts_to_starts<Options...>(context, asked, starts, store);
+      counts_to_starts<Options...>(context, num_rows, starts, store);
     };
     auto const fill = [&](int64_t fitting, auto const& offsets, auto const& content) {
       transform(pick_backend<Exec, 0, Options...>(), context, fitting + 1,
                 Contiguous<int64_t>{starts}, offsets);
-      num_rows = fitting;
-      write(RepeatedSearch<Search>{search, kept},
+      write(fitting, RepeatedSearch<Search>{search, kept},
             PairsToRows<typename Rows::index_type>{{starts, content}, context.fault_note("keep")});
       return int64_t(-1);
     };
 
     if constexpr (has<Deferred, Options...>) {
       scan({});
-      Rebuild::run_deferred<Options...>(context, rows, result, asked, fill);
+      Rebuild::run_deferred<Options...>(context, rows, result, num_rows, fill);
       if constexpr (has_shifts && !has<WhatFits, Options...>) {
         deliver(context.exec(), NoteShortShifts{shifts.entries, context.deferred_note("shifts")},
-                starts + asked);
+                starts + num_rows);
       }
     } else {
       auto const items = await_value<int64_t>(context, scan);
@@ -130,7 +128,7 @@ struct PairBuild {
           call.fail("shifts", too_short_text(shifts.entries, items));
       }
       Needed needed =
-          Rebuild::run<Options...>(call, context, rows, result, asked, items, true, fill);
+          Rebuild::run<Options...>(call, context, rows, result, num_rows, items, true, fill);
       if constexpr (may_fail) {
         try {
           context.check();

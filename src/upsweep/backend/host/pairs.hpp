@@ -158,7 +158,7 @@ void search_points(PairJob<Search, Out, Stored, Absent> const job, int64_t begin
     auto const row = job.out.row(i);
     // A table's rows have gaps between them, which the processor's own prefetching does not cross.
     for (int64_t k = 0; row.stride == 1 && k < std::min(row.room, last_count);
-         k += 64 / sizeof(*row.items)) {
+         k += HostTuning::cache_line / sizeof(*row.items)) {
       __builtin_prefetch(row.items + k, 1);
     }
     int* next = buffer.data();
