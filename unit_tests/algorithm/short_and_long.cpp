@@ -23,14 +23,24 @@ TEST(ShortAndLong, SegmentsFoldInOrderAcrossTiles) {
 }
 
 TEST(ShortAndLong, RowsKeepTheirOrder) {
-  // So many items take two windows of the bitmap that ranks a long row.
-  constexpr int n = 130000, rows = 5000;
-  // A row is ranked by counting up to 512 items, and sorted up to 3,840.
-  int const lengths[] = {512, 513, 1024, 1025, 3840, 3841, n / 3};
+  constexpr int n = 40000, rows = 1500;
+  // Rows that are shorter than a warp's batch, than a tile, and longer than many.
+  int const lengths[] = {31, 33, 129, 1025, n / 3};
   auto keys = random_items(n, int(std::size(lengths)), rows - 1);
   auto place = keys.begin();
   for (int row = 0; int length : lengths) place = std::fill_n(place, length, row++);
-  std::shuffle(keys.begin(), keys.end(), std::mt19937(1));
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_TRUE(lists_of(Upsweep::group_by_key(Exec(), to_device(keys), rows)) ==
+                lists_by_key(keys, rows));
+    std::shuffle(keys.begin(), keys.end(), std::mt19937(1));
+  }
+}
+
+TEST(ShortAndLong, FarMoreRowsThanItems) {
+  // On a GPU, two blocks share each bucket of these rows, and the last has one row.
+  constexpr int rows = (1 << 20) + 1;
+  auto keys = random_items(3000, 0, rows - 1);
+  keys.insert(keys.end(), {rows - 1, 0, 1023, 1024, 2047, 2048, 1024, rows - 1});
   EXPECT_TRUE(lists_of(Upsweep::group_by_key(Exec(), to_device(keys), rows)) ==
               lists_by_key(keys, rows));
 }

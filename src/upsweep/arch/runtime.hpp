@@ -126,6 +126,19 @@ struct Memory<GpuSpace> {
     }
   }
 
+  /// Memory of the host that the kernels of every GPU can write.
+  static void* allocate_pinned(GpuSpace const& exec, std::size_t bytes) {
+    void* data = nullptr;
+    stream_of(exec);
+#ifdef KOKKOS_ENABLE_CUDA
+    GpuStatus const status = cudaHostAlloc(&data, bytes, cudaHostAllocPortable);
+#else
+    GpuStatus const status = hipHostMalloc(&data, bytes, hipHostMallocPortable);
+#endif
+    if (char const* const error = take_error(status)) fail_to_allocate(bytes, error);
+    return data;
+  }
+
   static void zero(GpuSpace const& exec, void* data, std::size_t bytes) {
     check_status(UPSWEEP_IMPL_API(MemsetAsync)(data, 0, bytes, stream_of(exec)),
                  "clearing scratch");

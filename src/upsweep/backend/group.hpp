@@ -9,8 +9,8 @@
 #include <upsweep/backend/scan.hpp>
 
 #ifdef UPSWEEP_IMPL_GPU
+#include <upsweep/backend/gpu/buckets.hpp>
 #include <upsweep/backend/gpu/distribute.hpp>
-#include <upsweep/backend/gpu/short_rows.hpp>
 #endif
 #ifdef UPSWEEP_IMPL_VENDOR
 #include <upsweep/backend/gpu/group.hpp>
@@ -22,7 +22,7 @@ template <class Backend, class Exec, class Job>
 void group_kernel(Backend backend, Context<Exec>& context, Job const& job, bool keeps_all) {
 #ifdef UPSWEEP_IMPL_GPU
   if constexpr (std::is_same_v<Backend, GpuBackend>) {
-    if (has_short_rows(job)) return group_in_one_launch(context, job);
+    if (suits_buckets(job)) return group_by_buckets(context, job);
   }
 #endif
   group_by_radix(backend, context, job, keeps_all);

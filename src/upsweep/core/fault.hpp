@@ -174,6 +174,7 @@ struct FaultNote {
   std::uint64_t serial = 0;
   char const* call = nullptr;
   char const* role = nullptr;
+  int* is_raised = nullptr;  // on the host, or null
 
   KOKKOS_FUNCTION void operator()(Fault::Kind kind, int64_t index, int64_t value,
                                   int64_t limit = 0) const {
@@ -184,6 +185,7 @@ struct FaultNote {
       record->call = call;
       record->role = role;
       record->limit = limit;
+      if (is_raised != nullptr) *is_raised = 1;
     } else if (owner != serial) {
       return;
     }

@@ -3,6 +3,7 @@
 #include <memory>
 #include <upsweep/core/fault.hpp>
 #include <upsweep/core/nesting.hpp>
+#include <upsweep/core/pinned.hpp>
 #include <upsweep/core/scratch_pool.hpp>
 #include <utility>
 
@@ -41,10 +42,14 @@ class Context {
   /// Waits for the instance, and throws the fault that a kernel has noted, once.
   void wait(char const* reason) {
     require_direct_to_wait();
-    Fault fault{};
-    if (std::exchange(may_have_fault_, false) || (is_captured_ && fault_.data() != nullptr)) {
-      Memory<Exec>::copy_to_host(exec_, &fault, fault_.data(), sizeof(Fault));
+    bool const looks =
+        std::exchange(may_have_fault_, false) || (is_captured_ && fault_.data() != nullptr);
+    if (looks && is_raised() != nullptr) {
+      fence(exec_, reason);
+      if (std::exchange(*is_raised(), 0) == 0) return;
     }
+    Fault fault{};
+    if (looks) Memory<Exec>::copy_to_host(exec_, &fault, fault_.data(), sizeof(Fault));
     fence(exec_, reason);
     if (fault.serial == 0) return;
     fault_.zero();
@@ -87,14 +92,21 @@ class Context {
 
   /// Allocates the place where kernels note a fault, unless it is there.
   void reserve_fault() {
-    if (fault_.reserve(sizeof(Fault))) fault_.zero();
+    if (fault_.data() != nullptr) return;
+    if constexpr (CanPin<Exec>) {
+      require_direct_to_allocate(exec_);
+      if (is_raised() == nullptr) raised_.borrow(exec_);
+      *is_raised() = 0;
+    }
+    fault_.reserve(sizeof(Fault));
+    fault_.zero();
   }
 
   /// What a kernel calls with a fault of the argument `role`. After its launch, call
   /// `expect_fault`.
   FaultNote fault_note(char const* role) {
     reserve_fault();
-    return {static_cast<Fault*>(fault_.data()), ++notes_, current_call(), role};
+    return {static_cast<Fault*>(fault_.data()), ++notes_, current_call(), role, is_raised()};
   }
 
   /// Has the next wait look for a fault. If this context cannot keep one, that wait is now.
@@ -136,10 +148,14 @@ class Context {
   void* tile_status(std::size_t bytes) { return pool().tile_status(bytes); }
 
  private:
+  /// Where a kernel tells the host that the fault is worth copying. Null if it cannot.
+  int* is_raised() const { return static_cast<int*>(raised_.data()); }
+
   Exec exec_;
   ScratchPool<Exec> own_pool_;
   std::shared_ptr<Context> lender_;
   Block<Exec> fault_;
+  PinnedSlot<Exec, Fault> raised_;
   std::uint64_t notes_ = 0;
   bool keeps_faults_;
   bool may_have_fault_ = false;

@@ -2,6 +2,7 @@
 
 // Getting one value, a total or a count, from a kernel to where the caller wants it.
 
+#include <cstring>
 #include <upsweep/core/binned.hpp>
 #include <upsweep/core/call.hpp>
 #include <upsweep/core/scratch.hpp>
@@ -38,15 +39,27 @@ class AwaitedValue {
  public:
   explicit AwaitedValue(Context<Exec>& context) : context_(context), staged_(context, 1) {
     context.throw_kept_fault();
+    if constexpr (is_pinned) {
+      context.require_direct_to_wait();
+      slot_.borrow(context.exec());
+      std::memcpy(slot_.data(), static_cast<void const*>(&value_), sizeof(T));
+    }
   }
   AwaitedValue(AwaitedValue const&) = delete;
   AwaitedValue& operator=(AwaitedValue const&) = delete;
 
+  ~AwaitedValue() {
+    // After a throw, a kernel may still be about to write what the next borrower reads.
+    if (is_pinned && is_pending_)
+      fence(context_.exec(), "Upsweep::wait for a value that is dropped");
+  }
+
   Store<T> store() {
+    is_pending_ = !context_.is_dry();
     if constexpr (is_staged) {
       return {staged_.data()};
     } else {
-      return {&value_};
+      return {is_pinned ? static_cast<T*>(slot_.data()) : &value_};
     }
   }
 
@@ -54,17 +67,23 @@ class AwaitedValue {
     if (context_.is_dry()) return value_;
     if constexpr (is_staged) context_.copy_to_host(&value_, staged_.data(), sizeof(T));
     context_.wait("Upsweep::wait for a value that the host needs");
+    is_pending_ = false;
+    if constexpr (is_pinned) std::memcpy(static_cast<void*>(&value_), slot_.data(), sizeof(T));
     return value_;
   }
 
  private:
   // The kernel must be able to write the host's stack. That the host can read the device's memory,
   // as it can where memory is unified, would not be enough.
-  static constexpr bool is_staged =
+  static constexpr bool is_remote =
       !Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
+  static constexpr bool is_pinned = is_remote && CanPin<Exec> && sizeof(T) <= pinned_slot_bytes;
+  static constexpr bool is_staged = is_remote && !is_pinned;
 
   Context<Exec>& context_;
   MemberIf<is_staged, Scratch<T, Exec>> staged_;
+  PinnedSlot<Exec, void> slot_;
+  bool is_pending_ = false;
   T value_ = blank<T>();
 };
 

@@ -25,7 +25,8 @@ __device__ __forceinline__ T fold_lanes(T value, Op const& op, LaneMask lanes) {
   return value;
 }
 
-/// Calls `fold(row, value)` for the block's `block_items`. It joins only runs, unless `JoinsAll`.
+/// Calls `fold(row, value)` for the block's `block_items`. Unless it `JoinsAll`, it joins only
+/// runs, and only in a batch that starts with some.
 template <bool JoinsAll, class Job, class Fold>
 __device__ __forceinline__ void fold_own_items(Job const& job, int64_t block_items,
                                                Fold const& fold) {
@@ -42,6 +43,13 @@ __device__ __forceinline__ void fold_own_items(Job const& job, int64_t block_ite
 #pragma unroll
     for (int k = 0; k < key_batch; ++k) {
       values[k] = rows[k] >= 0 ? T(job.in(first + k * GpuTuning::threads)) : T(0);
+    }
+    if (!JoinsAll && !are_few(heads_of_runs(rows[0]))) {
+#pragma unroll
+      for (int k = 0; k < key_batch; ++k) {
+        if (rows[k] >= 0) fold(rows[k], values[k]);
+      }
+      continue;
     }
 #pragma unroll
     for (int k = 0; k < key_batch; ++k) {

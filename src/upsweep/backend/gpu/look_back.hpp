@@ -23,9 +23,6 @@ namespace Upsweep::Impl {
 inline constexpr int level_bits = std::countr_zero(unsigned(warp_size));
 inline constexpr int max_look_back_levels = (31 + level_bits - 1) / level_bits;
 
-/// The tile status starts with a cache line that is only for counters.
-inline constexpr int status_header_words = 16;
-
 /// A block's place in its kernel.
 struct Ticket {
   unsigned tile;
@@ -38,7 +35,8 @@ class LookBack {
   using Word = unsigned long long;
   static constexpr int words = Words<T>::count;
   static constexpr int step = words % 2 == 0 ? 2 : 1;
-  static constexpr int header = status_header_words;
+  /// The tile status starts with a cache line that is only for the tickets.
+  static constexpr int header = 16;
 
  public:
   LookBack(Context<GpuSpace>& context, int64_t tiles) : tiles_(static_cast<unsigned>(tiles)) {

@@ -42,14 +42,17 @@ struct GpuTuning {
   /// and a row has so many items on average.
   static constexpr int fold_copy_bytes = 24 << 10;
   static constexpr int fold_copy_items = 256;
-  /// Grouping takes one launch for up to so many items and rows, if a row has on average no more
-  /// than the second number. An item of a row that is not `long` is compared with all of it.
-  static constexpr int one_launch_items = 1 << 23;
-  static constexpr int one_launch_mean_row = 64;
-  static constexpr int long_row = 512;
-  /// So many of its blocks share a multiprocessor, and each phase has about so many in all.
-  static constexpr int grouping_blocks = 6;
-  static constexpr int grouping_parts = 1536;
+  /// A block's counting sort has counters for so many digits, and a lane reads so many items at
+  /// once.
+  static constexpr int counting_digits = 1024;
+  static constexpr int counting_batch = 4;
+  /// Grouping goes through buckets for up to so many items and rows, if a row has on average no
+  /// more than the second number.
+  static constexpr int bucket_most_items = 1 << 23;
+  static constexpr int bucket_mean_row = 1024;
+  /// Its tiles number the square root of the items over the first, but no more than the second.
+  static constexpr double bucket_root = 2;
+  static constexpr int bucket_tiles = 512;
   /// A search for pairs holds so many words of bits, and writes so many entries of a row at a time.
   /// These two have not been measured.
   static constexpr int held_pair_words = 24;
@@ -59,7 +62,6 @@ struct GpuTuning {
   /// On a full GPU, polling for a post that cannot have come yet only delays it.
   static constexpr unsigned first_poll_ns = 1000;
   static constexpr unsigned poll_interval_ns = 30;
-  static constexpr unsigned phase_poll_ns = 100;
 };
 
 }  // namespace Upsweep::Impl

@@ -4,6 +4,7 @@
 // after every so many segments, so no tile has too many of either, and most tiles are whole and
 // aligned.
 
+#include <upsweep/arch/config.hpp>
 #include <upsweep/backend/jobs/segmented.hpp>
 
 namespace Upsweep::Impl {
@@ -34,10 +35,30 @@ struct FindTileBoundaries {
 
   int64_t size() const { return item_boundaries + segment_boundaries; }
 
+  /// With few segments, the time is that of one thread's loads, so it issues several at once.
+  KOKKOS_FUNCTION int64_t segment_at(int64_t item) const {
+    constexpr int ways = 8;
+    if (bounds.count >= 1 << 18) return bounds.segment_at(item);
+    int const offsets = int(bounds.count) + 1;
+    int step = 1;
+    while (step * ways <= offsets) step *= ways;
+    int found = 0;  // so many offsets are not past the item
+    for (; step > 0; step /= ways) {
+      int steps = 0;
+      UPSWEEP_IMPL_UNROLL
+      for (int w = 1; w < ways; ++w) {
+        int const s = found + w * step - 1;
+        steps += int(bounds(Kokkos::min(s, offsets - 1)) <= item) & int(s < offsets);
+      }
+      found += steps * step;
+    }
+    return found - 1;
+  }
+
   KOKKOS_FUNCTION void operator()(int64_t k) const {
     if (k < item_boundaries) {
       int64_t const item = (k + 1) * tile_items;
-      int64_t const segment = bounds.segment_at(item);
+      int64_t const segment = segment_at(item);
       int64_t const earlier = Kokkos::min(ceil_div(segment + 1, tile_segments), segment_boundaries);
       boundaries[k + earlier] = {Kokkos::clamp(item, bounds(0), bounds(bounds.count)),
                                  Kokkos::max<int64_t>(segment, 0)};
