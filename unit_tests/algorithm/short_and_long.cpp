@@ -22,8 +22,15 @@ TEST(ShortAndLong, SegmentsFoldInOrderAcrossTiles) {
   }
 }
 
+/// From so many items on, several blocks of a GPU share a range of rows that has too many.
+#ifdef UPSWEEP_IMPL_EMULATED_GPU
+constexpr int cut_items = 2000;
+#else
+constexpr int cut_items = 1 << 19;
+#endif
+
 TEST(ShortAndLong, RowsKeepTheirOrder) {
-  constexpr int n = 40000, rows = 1500;
+  constexpr int n = cut_items + 38000, rows = n / 27;
   // Rows that are shorter than a warp's batch, than a tile, and longer than many.
   int const lengths[] = {31, 33, 129, 1025, n / 3};
   auto keys = random_items(n, int(std::size(lengths)), rows - 1);
@@ -39,7 +46,9 @@ TEST(ShortAndLong, RowsKeepTheirOrder) {
 TEST(ShortAndLong, FarMoreRowsThanItems) {
   // On a GPU, two blocks share each bucket of these rows, and the last has one row.
   constexpr int rows = (1 << 20) + 1;
-  auto keys = random_items(3000, 0, rows - 1);
+  auto keys = random_items(cut_items, 0, rows - 1);
+  // The first bucket is so full that it is cut.
+  for (std::size_t i = 0; i < keys.size(); i += 3) keys[i] %= 2048;
   keys.insert(keys.end(), {rows - 1, 0, 1023, 1024, 2047, 2048, 1024, rows - 1});
   EXPECT_TRUE(lists_of(Upsweep::group_by_key(Exec(), to_device(keys), rows)) ==
               lists_by_key(keys, rows));

@@ -14,6 +14,8 @@ struct TuningRow {
   int keyed_blocks;
   /// With fewer tiles, spilling results saves less than its second kernel costs.
   int min_spill_tiles = 4096;
+  /// A grouping of fewer items does not spend two more launches on buckets that may be very full.
+  int min_cut_bucket_items = 1 << 19;
 };
 
 // A test defines the first macro to see what an unknown GPU gets.
@@ -24,7 +26,7 @@ inline constexpr TuningRow tuning_row{true, 5};
 #elif defined(KOKKOS_ARCH_BLACKWELL100)
 inline constexpr TuningRow tuning_row{false, 5};
 #elif defined(UPSWEEP_IMPL_EMULATED_GPU)
-inline constexpr TuningRow tuning_row{true, 1, 8};  // so that short tests spill
+inline constexpr TuningRow tuning_row{true, 1, 8, 2000};  // so that short tests do both
 #else
 inline constexpr TuningRow tuning_row{false, 2};
 #endif

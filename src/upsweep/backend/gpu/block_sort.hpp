@@ -28,10 +28,16 @@ class BlockCountingSort {
   static constexpr int batch = GpuTuning::counting_batch;
   using Batch = int[batch];
 
-  __device__ BlockCountingSort(int items, int digits) : digits_(digits) {
-    int const share = (items + GpuTuning::threads - 1) / GpuTuning::threads * warp_size;
-    begin_ = warp_index() * share;
-    end_ = min(begin_ + share, items);
+  /// How many items with a digit other blocks place before this one's, and after them.
+  struct Others {
+    int before = 0, after = 0;
+  };
+
+  /// The block sorts the items from `first` up to `end`.
+  __device__ BlockCountingSort(int first, int end, int digits) : digits_(digits) {
+    int const share = (end - first + GpuTuning::threads - 1) / GpuTuning::threads * warp_size;
+    begin_ = first + warp_index() * share;
+    end_ = min(begin_ + share, end);
   }
 
   /// `visit(digit)` sees each item once, those that are dropped too.
@@ -46,14 +52,27 @@ class BlockCountingSort {
     });
   }
 
+  /// Writes each digit's count, for a block that goes no further.
+  __device__ void write_counts(int* counts) const {
+    sync_block();
+    for (int d = int(thread_index()); d < digits_; d += GpuTuning::threads) {
+      int total = 0;
+#pragma unroll
+      for (int w = 0; w < block_warps; ++w) total += counters(w)[d];
+      counts[d] = total;
+    }
+  }
+
   /// Calls `put(digit, start)` for each digit, and returns the place after the last item.
-  template <class Put>
-  __device__ __forceinline__ int scan(int first_place, Put const& put) const {
+  template <class OthersOf, class Put>
+  __device__ __forceinline__ int scan(int first_place, OthersOf const& others_of,
+                                      Put const& put) const {
     sync_block();
     for (int first = 0; first < digits_; first += GpuTuning::threads) {
       int const d = first + int(thread_index());
+      Others const others = d < digits_ ? others_of(d) : Others{};
       int sizes[block_warps];
-      int total = 0;
+      int total = others.before + others.after;
 #pragma unroll
       for (int w = 0; w < block_warps; ++w) total += sizes[w] = d < digits_ ? counters(w)[d] : 0;
       BlockSum const sum = block_sum(total);
@@ -61,6 +80,7 @@ class BlockCountingSort {
       first_place += sum.all;
       if (d >= digits_) continue;
       put(d, start);
+      start += others.before;
 #pragma unroll
       for (int w = 0; w < block_warps; start += sizes[w++]) counters(w)[d] = start;
     }

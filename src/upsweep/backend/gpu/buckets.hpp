@@ -4,33 +4,22 @@
 // kernel sorts each tile of the input by bucket, and tables where each bucket's piece of it starts.
 // The second gives a block a bucket: a column of the table says where its items are, and how many
 // come before them. Neither kernel needs a scan across blocks, and both keep the input's order.
+//
+// A large input may have buckets that would keep one block busy for long. The second kernel only
+// cuts those into parts. A third counts each part's rows, and a fourth places its items.
 
 #include <cmath>
-#include <upsweep/backend/gpu/block_sort.hpp>
+#include <upsweep/backend/gpu/bucket_reader.hpp>
 #include <upsweep/backend/gpu/keys.hpp>
 #include <upsweep/backend/gpu/launch.hpp>
 #include <upsweep/backend/jobs/group.hpp>
 
 namespace Upsweep::Impl {
 
-struct Buckets {
-  /// A bucket has `1 << row_bits` rows.
-  int row_bits;
-  int count;
-  int tile_items, tiles;
-  /// The tiles in the order of their buckets. An item is its place in the tile, above `row_bits`
-  /// bits for its row in the bucket.
-  int* items;
-  int* table;
-
-  /// Where each bucket starts in a tile, and where the last one ends.
-  __device__ int* starts_in(int tile) const { return table + tile * (count + 1); }
-  __device__ int row_in_bucket(int bits) const { return bits & ((1 << row_bits) - 1); }
-};
-
 template <class Keys>
 __global__ void __launch_bounds__(GpuTuning::threads)
-    sort_tiles_by_bucket(Keys const keys, int const n, int const rows, Buckets const buckets) {
+    sort_tiles_by_bucket(Keys const keys, int const n, int const rows, Buckets const buckets,
+                         int* const listed_parts) {
   using Batch = BlockCountingSort::Batch;
   int const first = int(block_index()) * buckets.tile_items;
   auto const read = [&](Batch const& places, Batch& digits, Batch& items) {
@@ -44,89 +33,92 @@ __global__ void __launch_bounds__(GpuTuning::threads)
     }
   };
   int* const starts = buckets.starts_in(int(block_index()));
-  BlockCountingSort const sort(min(n - first, buckets.tile_items), buckets.count);
+  BlockCountingSort const sort(0, min(n - first, buckets.tile_items), buckets.count);
   sort.count(read, [](int) {});
-  int const end = sort.scan(first, [&](int bucket, int start) { starts[bucket] = start; });
+  int const end = sort.scan(
+      first, [](int) { return BlockCountingSort::Others{}; },
+      [&](int bucket, int start) { starts[bucket] = start; });
   if (thread_index() == 0) starts[buckets.count] = end;
+  if (thread_index() == 0 && block_index() == 0) *listed_parts = 0;
   sort.place(read, [&](int at, int item) { buckets.items[at] = item; });
 }
 
-/// The pieces of one bucket, as one sequence.
-struct BucketPieces {
-  /// Where each tile's piece ends in that sequence, and how far from there it lies in `items`.
-  int ends[GpuTuning::bucket_tiles], shifts[GpuTuning::bucket_tiles];
-};
-
-/// Reads a bucket for `BlockCountingSort`. A digit is a row, counted from the block's first. The
-/// rows of earlier blocks are `earlier`, and those of later ones -1.
-struct BucketReader {
-  using Batch = BlockCountingSort::Batch;
-  static constexpr int earlier = -2;
-  Buckets const& buckets;
-  BucketPieces const& pieces;
-  int first_row;
-  int tile = 0, end = 0, shift = 0;
-
-  __device__ __forceinline__ void operator()(Batch const& places, Batch& digits, Batch& items) {
-#pragma unroll
-    for (int k = 0; k < BlockCountingSort::batch; ++k) {
-      if (places[k] >= end) find_piece(places[k]);
-      digits[k] = buckets.items[places[k] + shift];
-      items[k] = tile * buckets.tile_items;
-    }
-#pragma unroll
-    for (int k = 0; k < BlockCountingSort::batch; ++k) {
-      items[k] += digits[k] >> buckets.row_bits;
-      int const row = buckets.row_in_bucket(digits[k]) - first_row;
-      digits[k] = row < 0 ? earlier : row < GpuTuning::counting_digits ? row : -1;
-    }
-  }
-
-  __device__ __forceinline__ void find_piece(int place) {
-    for (int last = buckets.tiles - 1; tile < last;) {
-      int const middle = (tile + last) >> 1;
-      if (pieces.ends[middle] > place) {
-        last = middle;
-      } else {
-        tile = middle + 1;
-      }
-    }
-    end = pieces.ends[tile];
-    shift = pieces.shifts[tile];
-  }
+/// Part `index` of `count` of the items of a block's rows.
+struct BucketPart {
+  int first_row, index, count;
 };
 
 /// A bucket with more rows than a block has counters is shared by several, which all read it whole.
-template <class Job>
-__global__ void __launch_bounds__(GpuTuning::threads)
-    sort_buckets_by_row(Job const job, Buckets const buckets, int const block_rows) {
-  UPSWEEP_IMPL_SHARED(pieces, BucketPieces);
-  int const first_row = int(block_index()) * block_rows;
-  int const bucket = first_row >> buckets.row_bits;
-  int size = 0, before = 0;
-  for (int first = 0; first < buckets.tiles; first += GpuTuning::threads) {
-    int const tile = first + int(thread_index());
-    int const begin = tile < buckets.tiles ? buckets.starts_in(tile)[bucket] : 0;
-    int const end = tile < buckets.tiles ? buckets.starts_in(tile)[bucket + 1] : 0;
-    BlockSum const sum = block_sum(end - begin);
-    if (tile < buckets.tiles) {
-      before += begin - tile * buckets.tile_items;
-      pieces.shifts[tile] = begin - (size + sum.before);
-      pieces.ends[tile] = end - pieces.shifts[tile];
-    }
-    size += sum.all;
-  }
-  sync_block();
+struct BucketWork {
+  int block_rows;
+  /// A bucket of more than twice so many items is cut into parts of about so many.
+  int part_items;
+  int* listed;
+  BucketPart* parts;
+  int* counts;
 
-  int const rows = min(block_rows, int(job.rows) - first_row);
-  BucketReader const read{buckets, pieces, buckets.row_in_bucket(first_row)};
-  BlockCountingSort const sort(size, rows);
-  sort.count(read, [&](int digit) { before += int(digit == BucketReader::earlier); });
-  int const end = sort.scan(block_sum(before).all,
-                            [&](int row, int start) { job.offsets(first_row + row, start); });
-  if (thread_index() == 0 && first_row + rows == job.rows) job.offsets(job.rows, end);
-  if constexpr (Job::fills) {
-    sort.place(read, [&](int at, int item) { job.content(at, job.values(item)); });
+  /// A part's count of each row, and then of the bucket's earlier rows.
+  __device__ int* counts_of(int part) const { return counts + part * (block_rows + 1); }
+
+  __device__ void list_parts(int first_row, int items) const {
+    if (thread_index() > 0) return;
+    int const count = (items + part_items - 1) / part_items;
+    BucketPart* const own = parts + fetch_add_relaxed(listed, count);
+    for (int k = 0; k < count; ++k) own[k] = {first_row, k, count};
+  }
+
+  /// What the other parts of the same rows have counted in a column.
+  __device__ BlockCountingSort::Others others_of(int part, int column) const {
+    BlockCountingSort::Others others;
+    BucketPart const own = parts[part];
+#pragma unroll 8
+    for (int k = 0; k < own.count; ++k) {
+      int const count = counts_of(part - own.index + k)[column];
+      others.before += k < own.index ? count : 0;
+      others.after += k > own.index ? count : 0;
+    }
+    return others;
+  }
+};
+
+enum class BucketStep { whole, count_part, place_part };
+
+template <BucketStep Step, class Job>
+__global__ void __launch_bounds__(GpuTuning::threads)
+    sort_buckets_by_row(Job const job, Buckets const buckets, BucketWork const work) {
+  constexpr bool is_whole = Step == BucketStep::whole;
+  UPSWEEP_IMPL_SHARED(pieces, BucketPieces);
+  auto const block = int(block_index());
+  if (!is_whole && block >= *work.listed) return;
+  BucketPart const part = is_whole ? BucketPart{block * work.block_rows, 0, 1} : work.parts[block];
+  int before = 0;
+  int const size = pieces.find(buckets, part.first_row >> buckets.row_bits, before);
+  if (is_whole && size > 2 * work.part_items) return work.list_parts(part.first_row, size);
+
+  int const rows = min(work.block_rows, int(job.rows) - part.first_row);
+  int const first = part.index * work.part_items;
+  BlockCountingSort const sort(first, is_whole ? size : min(first + work.part_items, size), rows);
+  BucketReader const read{buckets, pieces, buckets.row_in_bucket(part.first_row)};
+  int earlier = 0;
+  sort.count(read, [&](int digit) { earlier += int(digit == BucketReader::earlier); });
+  if constexpr (Step == BucketStep::count_part) {
+    sort.write_counts(work.counts_of(block));
+    earlier = block_sum(earlier).all;
+    if (thread_index() == 0) work.counts_of(block)[rows] = earlier;
+  } else {
+    auto const others_of = [&](int column) {
+      return is_whole ? BlockCountingSort::Others{} : work.others_of(block, column);
+    };
+    auto const others = others_of(rows);
+    auto const put_offset = [&](int row, int start) {
+      if (part.index == 0) job.offsets(part.first_row + row, start);
+    };
+    int const end = sort.scan(block_sum(before + earlier).all + others.before + others.after,
+                              others_of, put_offset);
+    if (thread_index() == 0 && part.first_row + rows == job.rows) put_offset(rows, end);
+    if constexpr (Job::fills) {
+      sort.place(read, [&](int at, int item) { job.content(at, job.values(item)); });
+    }
   }
 }
 
@@ -149,17 +141,33 @@ void group_by_buckets(Context<GpuSpace>& context, Job const& job) {
   buckets.count = int(ceil_div(job.rows, int64_t(1) << buckets.row_bits));
   buckets.tile_items = int(ceil_div(job.n, parts * GpuTuning::threads)) * GpuTuning::threads;
   buckets.tiles = int(ceil_div(job.n, buckets.tile_items));
-  // These bounds only grow with the job, so a workspace that is warm for one is so for all smaller.
-  Scratch<int, GpuSpace> const scratch(context, job.n + parts * (wanted + 1));
+  // A bucket that is cut has more than four times the mean, so there are fewer parts than 3/4 of
+  // the blocks, and their counts are fewer than the rows.
+  bool const cuts = job.n >= tuning_row.min_cut_bucket_items;
+  int64_t const most_parts = cuts ? std::max(digits, job.rows / digits) : 0;
+  // These sizes only grow with the job, so a workspace that is warm for one is so for all smaller.
+  int64_t const table = parts * (wanted + 1);
+  Scratch<int, GpuSpace> const scratch(context,
+                                       1 + job.n + table + 4 * most_parts + (cuts ? job.rows : 0));
   if (context.is_dry()) return;
   buckets.items = scratch.data();
-  buckets.table = scratch.data() + job.n;
-  launch("Upsweep::gpu::sort tiles by bucket", context.exec(),
-         sort_tiles_by_bucket<decltype(job.keys)>, buckets.tiles, job.keys, int(job.n),
-         int(job.rows), buckets);
-  int const block_rows = std::min(1 << buckets.row_bits, int(digits));
-  launch("Upsweep::gpu::sort buckets by row", context.exec(), sort_buckets_by_row<Job>,
-         ceil_div(job.rows, block_rows), job, buckets, block_rows);
+  buckets.table = buckets.items + job.n;
+  int* const listed = buckets.table + table;
+  BucketWork const work{std::min(1 << buckets.row_bits, int(digits)),
+                        int(cuts ? 2 * ceil_div(job.n, buckets.count) : job.n), listed,
+                        reinterpret_cast<BucketPart*>(listed + 1), listed + 1 + 3 * most_parts};
+
+  auto const& exec = context.exec();
+  int64_t const blocks = ceil_div(job.rows, work.block_rows);
+  launch("Upsweep::gpu::sort tiles by bucket", exec, sort_tiles_by_bucket<decltype(job.keys)>,
+         buckets.tiles, job.keys, int(job.n), int(job.rows), buckets, listed);
+  launch("Upsweep::gpu::sort buckets by row", exec, sort_buckets_by_row<BucketStep::whole, Job>,
+         blocks, job, buckets, work);
+  if (!cuts) return;
+  launch("Upsweep::gpu::count parts of buckets", exec,
+         sort_buckets_by_row<BucketStep::count_part, Job>, blocks, job, buckets, work);
+  launch("Upsweep::gpu::place parts of buckets", exec,
+         sort_buckets_by_row<BucketStep::place_part, Job>, blocks, job, buckets, work);
 }
 
 }  // namespace Upsweep::Impl
