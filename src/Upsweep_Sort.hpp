@@ -4,3 +4,4 @@
 #include <upsweep/algorithm/merge.hpp>
 #include <upsweep/algorithm/search.hpp>
 #include <upsweep/algorithm/sort.hpp>
+#include <upsweep/algorithm/top_k.hpp>

@@ -5,3 +5,4 @@
 #include <Upsweep_OneToMany.hpp>
 #include <upsweep/sparse/assemble.hpp>
 #include <upsweep/sparse/graph.hpp>
+#include <upsweep/sparse/sort_rows.hpp>

@@ -80,6 +80,26 @@ TEST(Search, BoundsOfEveryQuery) {
   }
 }
 
+TEST(Search, ManyQueriesThatAreMostlyInOrder) {
+  auto keys = random_items(200000, 0, 99999);
+  std::sort(keys.begin(), keys.end());
+  auto queries = random_items(70001, -50, 100050, 2);
+  std::sort(queries.begin(), queries.end());
+  for (std::size_t q = 0; q + 11 < queries.size(); q += 11) queries[q] += int(q % 400) - 200;
+  std::vector<int> lower, upper;
+  for (int query : queries) {
+    auto const ties = std::equal_range(keys.begin(), keys.end(), query);
+    lower.push_back(int(ties.first - keys.begin()));
+    upper.push_back(int(ties.second - keys.begin()));
+  }
+  auto const in = to_device(queries);
+  auto const out = filled(std::ssize(queries), -1);
+  lower_bound(Exec(), to_device(keys), in, out);
+  upper_bound(Exec(), to_device(keys), in, in);
+  EXPECT_TRUE(holds(out, lower));
+  EXPECT_TRUE(holds(in, upper));
+}
+
 TEST(Search, QueriesOfAnotherType) {
   auto const keys = to_device<unsigned>({1, 2, 2, UINT32_MAX});
   auto const out = filled(2, -1);

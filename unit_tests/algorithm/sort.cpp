@@ -122,24 +122,6 @@ TEST(Sort, AStridedRowWithLargeValuesLeavesTheRest) {
   EXPECT_TRUE(holds(values, Bulky<256>::tagged(order)));
 }
 
-TEST(Sort, WithinSegments) {
-  for (Offsets offsets : shapes()) {
-    int const n = offsets.back() + 5;
-    for (int& offset : offsets) offset += 2;
-    auto const items = random_items(n, -20, 20);
-    auto order = indices_below(n);
-    for (std::size_t s = 0; s + 1 < offsets.size(); ++s) {
-      std::stable_sort(order.begin() + offsets[s], order.begin() + offsets[s + 1],
-                       [&](int a, int b) { return items[a] < items[b]; });
-    }
-    auto const keys = to_device(items);
-    auto const values = to_device(indices_below(n));
-    sort_by_key(Exec(), keys, values, by_offsets(to_device(offsets)));
-    ASSERT_TRUE(holds(values, order));
-    ASSERT_TRUE(holds(keys, picked(items, order)));
-  }
-}
-
 TEST(Sort, BadArgumentsLeaveTheKeys) {
   auto const keys = to_device<int>({3, 1, 2}, "k");
   EXPECT_TRUE(throws([&] { sort_by_key(Exec(), keys, filled(2, 0, "v")); },

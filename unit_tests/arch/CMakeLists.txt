@@ -14,6 +14,7 @@ add_custom_target(test_gpu_kernels)
 function(upsweep_emulated_test suffix lanes)
   set(name test_gpu_kernels_${suffix})
   upsweep_test_program(${name} EXCLUDE_FROM_ALL look_back.cpp ../algorithm/short_and_long.cpp
+                       ../algorithm/segmented_sort.cpp ../algorithm/presorted.cpp
                        ${cases})
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
                                            EXPORT_COMPILE_COMMANDS OFF)

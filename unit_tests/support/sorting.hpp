@@ -31,6 +31,18 @@ inline std::vector<int> indices_below(int64_t n) {
   return indices;
 }
 
+/// The permutation that sorts each segment, and leaves the other items.
+template <class T, class Less = std::less<>>
+std::vector<int> order_in_segments(std::vector<T> const& keys, std::vector<int> const& offsets,
+                                   Less const& less = {}) {
+  auto order = indices_below(std::ssize(keys));
+  for (std::size_t s = 0; s + 1 < offsets.size(); ++s) {
+    std::stable_sort(order.begin() + offsets[s], order.begin() + offsets[s + 1],
+                     [&](int a, int b) { return less(keys[a], keys[b]); });
+  }
+  return order;
+}
+
 /// Every `stride`th item of `v`, from `first` on.
 template <class T>
 auto every(Vector<T> const& v, int64_t first, int64_t stride) {

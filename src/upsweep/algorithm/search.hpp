@@ -3,14 +3,16 @@
 #include <upsweep/algorithm/function.hpp>
 #include <upsweep/algorithm/sortedness.hpp>
 #include <upsweep/backend/map.hpp>
+#include <upsweep/core/indexed.hpp>
 
 namespace Upsweep {
 namespace Impl {
 
 /// How many of `n` sorted keys go before `query`; if `Upper`, or tie with it.
+/// The first `first` of them are known to.
 template <bool Upper, class Keys, class Query, class Order>
 KOKKOS_FORCEINLINE_FUNCTION int64_t bound_of(Keys const& keys, int64_t n, Query const& query,
-                                             Order const& order) {
+                                             Order const& order, int64_t first = 0) {
   auto const is_before = [&](int64_t i) {
     if constexpr (Upper) {
       return !order(query, keys(i));
@@ -19,8 +21,7 @@ KOKKOS_FORCEINLINE_FUNCTION int64_t bound_of(Keys const& keys, int64_t n, Query 
     }
   };
   // The steps depend only on `n`, so a processor can overlap the searches of several queries.
-  int64_t first = 0;
-  for (; n > 1; n -= n / 2) first += is_before(first + n / 2 - 1) ? n / 2 : 0;
+  for (n -= first; n > 1; n -= n / 2) first += is_before(first + n / 2 - 1) ? n / 2 : 0;
   return first + (n > 0 && is_before(first) ? 1 : 0);
 }
 
@@ -34,6 +35,34 @@ struct Searches {
 
   KOKKOS_FUNCTION int64_t operator()(int64_t q) const {
     return bound_of<Upper>(keys, n, queries(q), order);
+  }
+};
+
+/// Many queries are often in order. Then each lies between the results of two `marks`, which are
+/// those of every few queries.
+template <bool Upper, class Keys, class Queries, class Order>
+struct MarkedSearches {
+  using value_type = int64_t;
+  static constexpr int64_t spacing = 32;
+  /// With fewer queries, the marks cost more than they can save.
+  static constexpr int64_t fewest = 1 << 16;
+  Searches<Upper, Keys, Queries, Order> all;
+  int64_t const* marks;
+  int64_t last_mark;
+
+  KOKKOS_FUNCTION int64_t operator()(int64_t q) const {
+    auto const query = all.queries(q);
+    if (int64_t const mark = q / spacing; mark < last_mark) {
+      // With a key more on each side, a result that is at neither end is the true one. Wide ranges
+      // are not tried: searches of all keys share their first steps, which stay in cache.
+      int64_t const low = Kokkos::max<int64_t>(marks[mark] - 1, 0);
+      int64_t const high = Kokkos::min(marks[mark + 1] + 1, all.n);
+      if (low < high && high - low <= all.n / 1024) {
+        int64_t const found = bound_of<Upper>(all.keys, high, query, all.order, low);
+        if (found > low && found < high) return found;
+      }
+    }
+    return bound_of<Upper>(all.keys, all.n, query, all.order);
   }
 };
 
@@ -81,8 +110,17 @@ struct Search {
         require_sorted<Options...>(call, context, order_of<ValueOf<Keys>>(call, options...),
                                    sorted);
       }
-      transform(pick_backend<Exec, 0, Options...>(), context, input.used,
-                head_of(searches, options...), head_of(sink_of(out), options...));
+      constexpr auto backend = pick_backend<Exec, 0, Options...>();
+      using Marked = MarkedSearches<Upper, decltype(searches.keys), decltype(searches.queries),
+                                    decltype(order)>;
+      int64_t const count = input.used < Marked::fewest ? 0 : ceil_div(input.used, Marked::spacing);
+      Scratch<int64_t, Exec> const marks(context, count);
+      transform(backend, context, count,
+                indexed(head_of(searches, options...), Multiples<int64_t>{Marked::spacing}),
+                Contiguous<int64_t>{marks.data()});
+      transform(backend, context, input.used,
+                head_of(Marked{searches, marks.data(), count - 1}, options...),
+                head_of(sink_of(out), options...));
     }
   }
 };

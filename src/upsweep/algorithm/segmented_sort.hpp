@@ -1,116 +1,89 @@
 #pragma once
 
-// The permutation that sorts each segment. Items outside all segments stay where they are.
+// Sorting each segment alone. Items outside all segments stay where they are.
 
-#include <upsweep/algorithm/grouping.hpp>
-#include <upsweep/algorithm/padded_keys.hpp>
-#include <upsweep/algorithm/parents.hpp>
-#include <upsweep/algorithm/sorting.hpp>
-#include <upsweep/backend/jobs/segmented.hpp>
+#include <upsweep/algorithm/segment_permutation.hpp>
+#include <upsweep/backend/segmented_sort.hpp>
 
 namespace Upsweep::Impl {
 
-/// Up to this length, comparing an item with its whole segment beats the passes of two sorts.
-inline constexpr int64_t max_ranked_segment = 256;
-
-/// An `emit` that finds an item's place by counting the items that go before it.
-template <class Offsets, class Keys, class Order, class Index>
-struct RankInSegment {
-  Bounds<Offsets> bounds;
-  Keys keys;
-  Order order;
-  Index* indices;
-
-  KOKKOS_FUNCTION void operator()(int64_t s, int64_t k, int64_t) const {
-    int64_t const first = bounds(s);
-    int const size = int(bounds(s + 1) - first);
-    auto const key = keys(first + k);
-    int rank = 0;
-    for (int j = 0; j < size; ++j) {
-      auto const other = keys(first + j);
-      rank += int(order(other, key)) | (int(j < int(k)) & int(!order(key, other)));
-    }
-    indices[first + rank] = Index(first + k);
-  }
+template <class Exec, class Key, class Value, class Order, class Segments, class... Options>
+concept HasSegmentedSort = requires(Context<Exec>& context,
+                                    SegmentedSortJob<SortJob<Key, Value, Order>, Segments> job) {
+  segmented_sort_kernel(pick_backend<Exec, sizeof(Key), Options...>(), context, job);
 };
 
-/// Group 0 is before all segments, and the last group after them.
-template <class Offsets>
-struct GroupOfItem {
-  using value_type = int64_t;
-  Bounds<Offsets> bounds;
-
-  KOKKOS_FUNCTION int64_t operator()(int64_t i) const { return bounds.segment_at(i) + 1; }
-};
-
-template <class Offsets, class Keys>
-struct KeysInSegments {
-  using value_type = Maybe<ValueOf<Keys>>;
-  Bounds<Offsets> bounds;
-  Keys keys;
-
-  KOKKOS_FUNCTION value_type operator()(int64_t i) const {
-    return i >= bounds(0) && i < bounds(bounds.count) ? value_type{keys(i), true} : value_type{};
-  }
-};
-
-template <class Offsets, class Index>
-struct InsideSegments {
-  Bounds<Offsets> bounds;
-  Index* indices;
-
-  KOKKOS_FUNCTION void operator()(int64_t i, Index index) const {
-    if (i >= bounds(0) && i < bounds(bounds.count)) indices[i] = index;
-  }
-};
-
-template <class... Options, class Exec, class Keys, class Offsets, class Index, class Order>
-void sort_indices_in_bounds(Context<Exec>& context, int64_t n, Keys const& keys,
-                            Bounds<Offsets> const& bounds, Contiguous<Index> const& indices,
-                            Order const& order) {
-  constexpr auto backend = pick_backend<Exec, 0, Options...>();
-  transform(backend, context, n, Multiples<Index>{}, indices);
-  if (bounds.count == 0) return;
-
-  if constexpr (waits_to_check<Options...>) {
-    Lengths<Offsets> const lengths{bounds.offsets};
-    if (await_fold<Options...>(context, bounds.count, lengths, Max{}) <= max_ranked_segment) {
-      RankInSegment<Offsets, Keys, Order, Index> const rank{bounds, keys, order, indices.data};
-      return run_expand<false, Options...>(context, bounds.count, lengths, rank, NoTotal{},
-                                           nullptr);
-    }
-  }
-  // Sort all items, and then group them by segment, which keeps that order.
-  Scratch<Index, Exec> const scratch(context, n);
-  Contiguous<Index> const by_key{scratch.data()};
-  if constexpr (has<Deferred, Options...> && !ByRadix<Order>) {
-    // Rows whose size only the device knows are sorted with the unused storage after them, which
-    // the caller's order must not see.
-    sort_indices<Options...>(context, n, KeysInSegments<Offsets, Keys>{bounds, keys}, by_key,
-                             AbsentLast<Order>{order});
+/// As `sort_arrays`, for `bounds.count > 0` valid segments of `n > 0` items.
+template <class... Options, class Exec, class Key, class Values, class Segments, class Order>
+void sort_arrays_in_bounds(Context<Exec>& context, int64_t n, Contiguous<Key> const& keys,
+                           Values const& values, Segments const& bounds, Order const& order) {
+  using Sort = SortJob<Key, ValueOf<Values>, Order>;
+  constexpr auto backend = pick_backend<Exec, sizeof(Key), Options...>();
+  if constexpr (HasSegmentedSort<Exec, Key, ValueOf<Values>, Order, Segments, Options...>) {
+    segmented_sort_kernel(backend, context,
+                          SegmentedSortJob<Sort, Segments>{{n, {keys, values}, order}, bounds});
   } else {
-    sort_indices<Options...>(context, n, keys, by_key, order);
+    with_index_type(n, [&]<class Index>(Index) {
+      Scratch<Index, Exec> const scratch(context, n);
+      Contiguous<Index> const indices{scratch.data()};
+      find_segment_permutation<Options...>(context, n, keys, bounds, indices, order);
+      reserve_to_permute(context, std::max(packed_bytes(keys, n), packed_bytes(values, n)));
+      permute(backend, context, n, keys, indices);
+      permute(backend, context, n, values, indices);
+    });
   }
-  Scratch<int64_t, Exec> const groups(context, n);
-  transform(backend, context, n, GroupOfItem<Offsets>{bounds}, Contiguous<int64_t>{groups.data()});
-  run_grouping<Options...>(
-      context,
-      group_job(n, indexed(Contiguous<int64_t>{groups.data()}, by_key), by_key, bounds.count + 2,
-                Discard{}, InsideSegments<Offsets, Index>{bounds, indices.data}),
-      Finding::unknown);
 }
 
-/// Checks `offsets`, and writes the permutation.
-template <class... Options, class Exec, class Keys, class In, class Index, class Order>
-void sort_indices_by_offsets(Call const& call, Context<Exec>& context, int64_t n, Keys const& keys,
-                             Argument<In> const& offsets, Contiguous<Index> const& indices,
-                             Order const& order) {
-  with_valid<Options...>(call, context, offsets, Constraint{.highest = n, .sorted = true},
-                         [&]<class Offsets>(Offsets const& valid) {
-                           sort_indices_in_bounds<Options...>(
-                               context, n, keys, Bounds<Offsets>{offsets.used - 1, valid}, indices,
-                               order);
-                         });
+/// Writes the permutation of valid segments.
+template <class... Options, class Exec, class Keys, class Segments, class Index, class Order>
+void sort_indices_in_bounds(Context<Exec>& context, int64_t n, Keys const& keys,
+                            Segments const& bounds, Contiguous<Index> const& indices,
+                            Order const& order) {
+  using Key = ValueOf<Keys>;
+  constexpr auto backend = pick_backend<Exec, 0, Options...>();
+  if (n == 0 || bounds.count == 0) {
+    transform(backend, context, n, Multiples<Index>{}, indices);
+  } else if constexpr (HasSegmentedSort<Exec, Key, Index, Order, Segments, Options...>) {
+    Scratch<Key, Exec> const copy(context, n);
+    copy_with_indices<Options...>(context, n, keys, Contiguous<Key>{copy.data()}, indices);
+    sort_arrays_in_bounds<Options...>(context, n, Contiguous<Key>{copy.data()}, indices, bounds,
+                                      order);
+  } else {
+    find_segment_permutation<Options...>(context, n, keys, bounds, indices, order);
+  }
+}
+
+/// Offsets that count from item `first`.
+template <class Offsets>
+struct OffsetsFrom {
+  using value_type = int64_t;
+  Offsets offsets;
+  int64_t first;
+
+  KOKKOS_FORCEINLINE_FUNCTION int64_t operator()(int64_t s) const {
+    return int64_t(offsets(s)) - first;
+  }
+};
+
+/// Sorts keys, and the rows of a table with them, unless that is `Discard`.
+template <class... Options, class Exec, class Keys, class Values, class Offsets, bool HasGaps,
+          class Order>
+void sort_items_in_bounds(Context<Exec>& context, int64_t n, Keys const& keys, Values const& values,
+                          SortBounds<Offsets, HasGaps> const& given, Order const& order) {
+  auto const sort = [&](int64_t count, auto const& rows, auto const& bounds) {
+    if (count == 0 || bounds.count == 0) return;
+    sort_as_arrays<Options...>(
+        context, count, rows, keys, values, [&](auto const& key_array, auto const& value_array) {
+          sort_arrays_in_bounds<Options...>(context, count, key_array, value_array, bounds, order);
+        });
+  };
+  if constexpr (HostThreads<Exec>) {
+    // The host can read the offsets, so the cost follows the segments, however long the keys are.
+    sort(given(given.count) - given(0), CountFrom{given(0)},
+         SortBounds<OffsetsFrom<Offsets>, HasGaps>{{given.count, {given.offsets, given(0)}}});
+  } else {
+    sort(n, InOrder{}, given);
+  }
 }
 
 }  // namespace Upsweep::Impl

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <upsweep/algorithm/adaptive_sort.hpp>
 #include <upsweep/algorithm/padded_keys.hpp>
 #include <upsweep/algorithm/segmented_sort.hpp>
 #include <upsweep/algorithm/segments.hpp>
@@ -40,36 +41,31 @@ struct NeedsSortOptions {
 
 /// Sorts `n` keys, and the rows of a table with them, unless that is `Discard`.
 template <class... Options, class Exec, class Keys, class Values, class Order>
-void sort_items(Context<Exec>& context, int64_t n, Keys const& keys,
-                [[maybe_unused]] Values const& values, Order const& order) {
-  constexpr auto backend = pick_backend<Exec, 0, Options...>();
-  AsArray<ValueOf<Keys>, Exec, Keys> const key_array(context, n, keys);
-  key_array.load(backend, context);
-  if constexpr (!is_wanted<Values>) {
-    sort_arrays<Options...>(context, n, key_array.array(), Discard{}, order);
-  } else if constexpr (TravelsWithKey<Values>) {
-    AsArray<ValueOf<Values>, Exec, Values> const value_array(context, n, values);
-    value_array.load(backend, context);
-    sort_arrays<Options...>(context, n, key_array.array(), value_array.array(), order);
-    value_array.store(backend, context);
-  } else {
-    with_index_type(n, [&]<class Index>(Index) {
-      Scratch<Index, Exec> const scratch(context, n);
-      Contiguous<Index> const indices{scratch.data()};
-      transform(backend, context, n, Multiples<Index>{}, indices);
-      reserve_to_permute(context, packed_bytes(values, n));
-      sort_arrays<Options...>(context, n, key_array.array(), indices, order);
-      permute(backend, context, n, values, indices);
-    });
-  }
-  key_array.store(backend, context);
+void sort_items(Context<Exec>& context, int64_t n, Keys const& keys, Values const& values,
+                Order const& order) {
+  sort_as_arrays<Options...>(context, n, InOrder{}, keys, values,
+                             [&](auto const& key_array, auto const& value_array) {
+                               sort_arrays<Options...>(context, n, key_array, value_array, order);
+                             });
+}
+
+/// Checks the segments of a sort of `n` items, and calls `work(SortBounds)`. `apart(input)` checks
+/// that an input is none of the call's outputs.
+template <class Exec, class Apart, class Work, class... Options>
+void with_sort_bounds(Call const& call, Context<Exec>& context, int64_t n, Apart const& apart,
+                      Work const& work, Options const&... options) {
+  auto const offsets = segments_argument(call, n, options...);
+  apart(offsets);
+  with_valid<Options...>(call, context, offsets, Constraint{.highest = n, .sorted = true},
+                         [&]<class Offsets>(Offsets const& valid) {
+                           work(SortBounds<Offsets, false>{{offsets.used - 1, valid}});
+                         });
 }
 
 /// Sorts `keys` in place, and `values` with them, unless those are `Absent`.
 template <class Where, class Keys, class Values, class... Options>
 void sort_in_place(Call const& call, Where const& where, Argument<Keys> const& keys,
                    Argument<Values> const& values, Options const&... options) {
-  using Exec = ExecOf<Where>;
   int64_t const n = keys.used;
   require_length(call, values, n);
   if constexpr (AnyFields<Values>) require_same_rows(call, values, values);
@@ -80,28 +76,29 @@ void sort_in_place(Call const& call, Where const& where, Argument<Keys> const& k
   auto const value_items = table_of<true>(values.value);
   auto&& context = context_of(where);
   if constexpr (has<SegmentsKind, Options...>) {
-    constexpr auto backend = pick_backend<Exec, 0, Options...>();
-    auto const offsets = segments_argument(call, n, options...);
-    call.require_apart(keys, offsets);
-    require_items_apart(call, values, offsets);
-    with_index_type(n, [&]<class Index>(Index) {
-      Scratch<Index, Exec> const scratch(context, n);
-      Contiguous<Index> const indices{scratch.data()};
-      sort_indices_by_offsets<Options...>(call, context, n, source_of(keys.value), offsets, indices,
-                                          order);
-      reserve_to_permute(context,
-                         std::max(packed_bytes(key_items, n), packed_bytes(value_items, n)));
-      permute(backend, context, n, key_items, indices);
-      permute(backend, context, n, value_items, indices);
-    });
+    auto const apart = [&](auto const& input) {
+      call.require_apart(keys, input);
+      require_items_apart(call, values, input);
+    };
+    auto const work = [&](auto const& bounds) {
+      sort_items_in_bounds<Options...>(context, n, key_items, value_items, bounds, order);
+    };
+    with_sort_bounds(call, context, n, apart, work, options...);
   } else if constexpr (has<CountOnDevice, Options...>) {
     with_padded_keys<Options...>(length_with(n, options...), key_items, order,
                                  [&](auto const& padded, auto const& padded_order) {
                                    sort_items<Options...>(context, n, padded, value_items,
                                                           padded_order);
                                  });
-  } else {
+  } else if constexpr (is_ranks<Where>) {
+    // Ranks have taken their scratch before they agreed to go on.
     sort_items<Options...>(context, n, key_items, value_items, order);
+  } else {
+    sort_as_arrays<Options...>(context, n, InOrder{}, key_items, value_items,
+                               [&](auto const& key_array, auto const& value_array) {
+                                 sort_adaptively<Options...>(context, n, key_array, value_array,
+                                                             order);
+                               });
   }
 }
 
@@ -184,16 +181,20 @@ struct SortPermutation {
       auto out = head_of(sink_of(permutation), options...);
       AsArray<Index, Exec, decltype(out)> const indices(context, n, out);
       if constexpr (has<SegmentsKind, Options...>) {
-        auto const offsets = segments_argument(call, n, options...);
-        call.require_apart(output, offsets);
-        sort_indices_by_offsets<Options...>(call, context, n, source_of(keys), offsets,
-                                            indices.array(), order);
+        auto const apart = [&](auto const& segments) { call.require_apart(output, segments); };
+        auto const work = [&](auto const& bounds) {
+          sort_indices_in_bounds<Options...>(context, n, source_of(keys), bounds, indices.array(),
+                                             order);
+        };
+        with_sort_bounds(call, context, n, apart, work, options...);
       } else {
-        with_padded_keys<Options...>(length_with(n, options...), source_of(keys), order,
-                                     [&](auto const& padded, auto const& padded_order) {
-                                       sort_indices<Options...>(context, n, padded, indices.array(),
-                                                                padded_order);
-                                     });
+        auto const work = [&]<class Padded>(Padded const& padded, auto const& padded_order) {
+          Scratch<ValueOf<Padded>, Exec> const copy(context, n);
+          Contiguous<ValueOf<Padded>> const sorted{copy.data()};
+          copy_with_indices<Options...>(context, n, padded, sorted, indices.array());
+          sort_adaptively<Options...>(context, n, sorted, indices.array(), padded_order);
+        };
+        with_padded_keys<Options...>(length_with(n, options...), source_of(keys), order, work);
       }
       indices.store(pick_backend<Exec, 0, Options...>(), context);
     }

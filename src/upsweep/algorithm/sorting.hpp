@@ -64,12 +64,18 @@ class AsArray {
   int64_t n_;
 };
 
+template <class... Options, class Exec, class Keys, class Key, class Index>
+void copy_with_indices(Context<Exec>& context, int64_t n, Keys const& keys,
+                       Contiguous<Key> const& copy, Contiguous<Index> const& indices) {
+  transform(pick_backend<Exec, 0, Options...>(), context, n,
+            Entries<Keys, Multiples<Index>>{keys, {}}, EntryArrays<Key, Index>{copy, indices});
+}
+
 /// Writes `keys` to `sorted`, and their indices to `indices`, in sorted order.
 template <class... Options, class Exec, class Keys, class Key, class Index, class Order>
 void sort_copy(Context<Exec>& context, int64_t n, Keys const& keys, Contiguous<Key> const& sorted,
                Contiguous<Index> const& indices, Order const& order) {
-  transform(pick_backend<Exec, 0, Options...>(), context, n,
-            Entries<Keys, Multiples<Index>>{keys, {}}, EntryArrays<Key, Index>{sorted, indices});
+  copy_with_indices<Options...>(context, n, keys, sorted, indices);
   sort_arrays<Options...>(context, n, sorted, indices, order);
 }
 
@@ -88,13 +94,45 @@ void reserve_to_permute(Context<Exec>& context, int64_t bytes) {
   Scratch<std::byte, Exec> const reserved(context, bytes);
 }
 
-/// Reorders the rows of a table, so that row `i` is the one that was at `indices(i)`.
-template <class Backend, class Exec, class Table, class Indices>
+/// Reorders some `rows` of a table, so that number `i` is the one that was number `indices(i)`.
+template <class Backend, class Exec, class Table, class Indices, class Rows = InOrder>
 void permute(Backend backend, Context<Exec>& context, int64_t n, Table const& table,
-             Indices const& indices) {
-  if constexpr (is_wanted<Table>) {
-    move_rows_in_place(backend, context, n, table, indices, table, InOrder{});
+             Indices const& indices, Rows const& rows = {}) {
+  if constexpr (is_wanted<Table> && std::is_same_v<Rows, InOrder>) {
+    move_rows_in_place(backend, context, n, table, indices, table, rows);
+  } else if constexpr (is_wanted<Table>) {
+    move_rows_in_place(backend, context, n, table, indexed(rows, indices), table, rows);
   }
+}
+
+/// Has `sort(keys, values)` sort arrays that stand for `n` of the `rows` of some keys and of a
+/// table, which may be `Discard`.
+template <class... Options, class Exec, class Rows, class Keys, class Values, class Sort>
+void sort_as_arrays(Context<Exec>& context, int64_t n, Rows const& rows, Keys const& keys,
+                    [[maybe_unused]] Values const& values, Sort const& sort) {
+  constexpr auto backend = pick_backend<Exec, 0, Options...>();
+  AsArray<ValueOf<Keys>, Exec, decltype(indexed(keys, rows))> const key_array(context, n,
+                                                                              indexed(keys, rows));
+  key_array.load(backend, context);
+  if constexpr (!is_wanted<Values>) {
+    sort(key_array.array(), Discard{});
+  } else if constexpr (TravelsWithKey<Values>) {
+    AsArray<ValueOf<Values>, Exec, decltype(indexed(values, rows))> const value_array(
+        context, n, indexed(values, rows));
+    value_array.load(backend, context);
+    sort(key_array.array(), value_array.array());
+    value_array.store(backend, context);
+  } else {
+    with_index_type(n, [&]<class Index>(Index) {
+      Scratch<Index, Exec> const scratch(context, n);
+      Contiguous<Index> const indices{scratch.data()};
+      transform(backend, context, n, Multiples<Index>{}, indices);
+      reserve_to_permute(context, packed_bytes(values, n));
+      sort(key_array.array(), indices);
+      permute(backend, context, n, values, indices, rows);
+    });
+  }
+  key_array.store(backend, context);
 }
 
 }  // namespace Upsweep::Impl

@@ -40,6 +40,24 @@ Indexed<Items, Indices> indexed(Items const& items, Indices const& indices) {
   return {items, indices};
 }
 
+/// The indices from `first` on.
+struct CountFrom {
+  using value_type = int64_t;
+  int64_t first;
+
+  KOKKOS_FORCEINLINE_FUNCTION int64_t operator()(int64_t i) const { return first + i; }
+};
+
+template <class T>
+Contiguous<T> indexed(Contiguous<T> const& items, CountFrom from) {
+  return {items.data + from.first};
+}
+
+template <class T>
+Strided<T> indexed(Strided<T> const& items, CountFrom from) {
+  return {items.data + from.first * items.stride, items.stride};
+}
+
 inline bool is_narrow(int64_t largest) { return largest <= UINT32_MAX; }
 
 /// Calls `work` with a zero of the narrowest type that is quick to move and holds `largest`.

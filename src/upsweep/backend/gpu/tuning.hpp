@@ -36,6 +36,13 @@ struct GpuTuning {
   /// Of keys wider than 4 bytes, for each thread of a merge.
   static constexpr int merge_bytes = 80;
   static constexpr int merge_batch = 5;
+  /// A thread of a merge sort has so many narrow items, or so many bytes of wider ones, and so many
+  /// blocks share a multiprocessor.
+  static constexpr int sort_items = 15;
+  static constexpr int sort_bytes = 88;
+  static constexpr int sort_blocks = 4;
+  /// A segment that is shorter than this share of a tile is never cut.
+  static constexpr int sort_reach_percent = 27;
   /// About so many blocks run at once.
   static constexpr int resident_blocks = 1024;
   /// A fold by key goes through a copy of the rows in shared memory, if that takes no more bytes
@@ -62,6 +69,7 @@ struct GpuTuning {
   /// On a full GPU, polling for a post that cannot have come yet only delays it.
   static constexpr unsigned first_poll_ns = 1000;
   static constexpr unsigned poll_interval_ns = 30;
+  static constexpr unsigned pass_poll_ns = 200;
 };
 
 }  // namespace Upsweep::Impl

@@ -25,7 +25,47 @@ class BucketSort {
         spare_(context, job.n),
         table_(context, workers_ > 1 ? workers_ * max_bins : 0) {}
 
-  void run() const { sort(0, job_.n, workers_); }
+  int workers() const { return workers_; }
+
+  /// Sorts a range on so many threads. Several threads may each sort one alone.
+  // NOLINTNEXTLINE(misc-no-recursion): each level uses up bits
+  void sort(int64_t first, int64_t n, int parts) const {
+    std::uint64_t const varying = survey(first, n, parts);
+    if (varying == 0) return;
+    if (n <= Small::capacity) {
+      for (int64_t i = first; i < first + n; ++i) spare_.data()[i] = Packed::pack(job_.entries(i));
+      return sort_small(first, n, varying);
+    }
+    int const top = int(std::bit_width(varying));
+    // Buckets should fill about half the cache.
+    int const wanted = int(std::bit_width(std::uint64_t(2 * n - 1) / Small::capacity));
+    int const bits = std::min(std::clamp(wanted, 6, +HostTuning::sort_digit_bits), top);
+    int const bins = 1 << bits;
+    std::uint64_t const rest = varying & ((std::uint64_t(1) << (top - bits)) - 1);
+    int64_t starts[max_bins + 1];
+    split(first, n, parts, top - bits, bins, starts);
+
+    // A bucket so large that one thread would finish it long after the others is shared by all.
+    auto const is_shared = [&](int64_t size) {
+      return parts > 1 && size > std::max<int64_t>(n / (2 * parts), 4 * Small::capacity);
+    };
+    auto const finish = [&](int d, int threads) {  // NOLINT(misc-no-recursion)
+      int64_t const size = starts[d + 1] - starts[d];
+      if (size <= Small::capacity) return sort_small(starts[d], size, rest);
+      in_parts(starts[d], size, threads,
+               [&](int, int64_t begin, int64_t end) { unpack(job_, spare_.data(), begin, end); });
+      if (rest != 0) sort(starts[d], size, threads);
+    };
+    std::atomic<int> next = 0;
+    run_workers("Upsweep::host::radix sort", exec_, parts, [&] {  // NOLINT(misc-no-recursion)
+      for (int d = next++; d < bins; d = next++) {
+        if (!is_shared(starts[d + 1] - starts[d])) finish(d, 1);
+      }
+    });
+    for (int d = 0; d < bins; ++d) {
+      if (is_shared(starts[d + 1] - starts[d])) finish(d, parts);
+    }
+  }
 
  private:
   /// Calls `work(part, begin, end)` on even parts of a range, each of which may get a thread.
@@ -109,45 +149,6 @@ class BucketSort {
     }
   }
 
-  // NOLINTNEXTLINE(misc-no-recursion): each level uses up bits
-  void sort(int64_t first, int64_t n, int parts) const {
-    std::uint64_t const varying = survey(first, n, parts);
-    if (varying == 0) return;
-    if (n <= Small::capacity) {
-      for (int64_t i = first; i < first + n; ++i) spare_.data()[i] = Packed::pack(job_.entries(i));
-      return sort_small(first, n, varying);
-    }
-    int const top = int(std::bit_width(varying));
-    // Buckets should fill about half the cache.
-    int const wanted = int(std::bit_width(std::uint64_t(2 * n - 1) / Small::capacity));
-    int const bits = std::min(std::clamp(wanted, 6, +HostTuning::sort_digit_bits), top);
-    int const bins = 1 << bits;
-    std::uint64_t const rest = varying & ((std::uint64_t(1) << (top - bits)) - 1);
-    int64_t starts[max_bins + 1];
-    split(first, n, parts, top - bits, bins, starts);
-
-    // A bucket so large that one thread would finish it long after the others is shared by all.
-    auto const is_shared = [&](int64_t size) {
-      return parts > 1 && size > std::max<int64_t>(n / (2 * parts), 4 * Small::capacity);
-    };
-    auto const finish = [&](int d, int threads) {  // NOLINT(misc-no-recursion)
-      int64_t const size = starts[d + 1] - starts[d];
-      if (size <= Small::capacity) return sort_small(starts[d], size, rest);
-      in_parts(starts[d], size, threads,
-               [&](int, int64_t begin, int64_t end) { unpack(job_, spare_.data(), begin, end); });
-      if (rest != 0) sort(starts[d], size, threads);
-    };
-    std::atomic<int> next = 0;
-    run_workers("Upsweep::host::radix sort", exec_, parts, [&] {  // NOLINT(misc-no-recursion)
-      for (int d = next++; d < bins; d = next++) {
-        if (!is_shared(starts[d + 1] - starts[d])) finish(d, 1);
-      }
-    });
-    for (int d = 0; d < bins; ++d) {
-      if (is_shared(starts[d + 1] - starts[d])) finish(d, parts);
-    }
-  }
-
   Exec const& exec_;
   Job job_;
   int workers_;
@@ -158,7 +159,7 @@ class BucketSort {
 template <class Exec, RadixJob Job>
 void sort_kernel(HostBackend, Context<Exec>& context, Job const& job) {
   BucketSort<Exec, Job> const sort(context, job);
-  if (!context.is_dry()) sort.run();
+  if (!context.is_dry()) sort.sort(0, job.n, sort.workers());
 }
 
 }  // namespace Upsweep::Impl

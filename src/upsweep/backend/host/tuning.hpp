@@ -25,6 +25,8 @@ struct HostTuning {
   static constexpr int sort_bytes = 128 << 10;
   static constexpr int sort_digit_bits = 11;
   static constexpr int insertion_items = 24;
+  /// In a segment of up to so many keys, each is compared with all.
+  static constexpr int ranked_items = 64;
   /// How many items ahead a thread prefetches where it will write at random.
   static constexpr int scatter_ahead = 16;
   /// Moving or folding so many items by index is about a tile's work.

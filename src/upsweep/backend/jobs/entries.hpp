@@ -45,6 +45,14 @@ template <class Key, class Value>
 using EntryArrays =
     Entries<Contiguous<Key>, std::conditional_t<std::is_void_v<Value>, Discard, Contiguous<Value>>>;
 
+/// The same arrays, from entry `i` on.
+template <class Key, class Values>
+KOKKOS_FORCEINLINE_FUNCTION auto from_index(Entries<Contiguous<Key>, Values> arrays, int64_t i) {
+  arrays.keys.data += i;
+  if constexpr (is_wanted<Values>) arrays.values.data += i;
+  return arrays;
+}
+
 template <class T>
 inline constexpr std::size_t bytes_of = sizeof(T);
 template <>

@@ -65,12 +65,6 @@ struct MergeRuns {
   Arrays from, to;
   int64_t width, grain;
 
-  KOKKOS_FUNCTION static Arrays from_index(Arrays arrays, int64_t i) {
-    arrays.keys.data += i;
-    if constexpr (Arrays::has_values) arrays.values.data += i;
-    return arrays;
-  }
-
   KOKKOS_FUNCTION void operator()(int64_t chunk) const {
     int64_t const begin = chunk * grain;
     int64_t const end = Kokkos::min(begin + grain, n);
@@ -93,21 +87,33 @@ struct MergeRuns {
   }
 };
 
+/// Has `run(pass)` run each `MergeRuns`, and returns the arrays that then hold the result.
+template <class Job, class Run>
+typename Job::Arrays run_merge_passes(Job const& job, typename Job::Arrays const& spare,
+                                      int64_t grain, Run const& run) {
+  MergeRuns<Job> pass{job.n, job.order, job.entries, spare, 0, grain};
+  run(pass);
+  for (pass.width = pass.first_width; pass.width < job.n; pass.width *= 2) {
+    run(pass);
+    std::swap(pass.from, pass.to);
+  }
+  return pass.from;
+}
+
 template <class Backend, class Exec, class Job>
-requires(!RadixJob<Job>) void sort_kernel(Backend backend, Context<Exec>& context, Job const& job) {
-  SpareEntries<typename Job::Key, typename Job::Value, Exec> const spare(context, job.n);
-  if (context.is_dry()) return;
-  MergeRuns<Job> pass{job.n, job.order, job.entries, spare.arrays(), 0, merge_grain(backend)};
-  auto const run = [&] {
+void sort_by_merging(Backend backend, Context<Exec>& context, Job const& job,
+                     typename Job::Arrays const& spare) {
+  auto const run = [&](MergeRuns<Job> const& pass) {
     for_each_index("Upsweep::portable::merge sort", context.exec(), ceil_div(job.n, pass.grain),
                    pass);
   };
-  run();
-  for (pass.width = pass.first_width; pass.width < job.n; pass.width *= 2) {
-    run();
-    std::swap(pass.from, pass.to);
-  }
-  copy_back(backend, context, job, pass.from);
+  copy_back(backend, context, job, run_merge_passes(job, spare, merge_grain(backend), run));
+}
+
+template <class Backend, class Exec, class Job>
+requires(!RadixJob<Job>) void sort_kernel(Backend backend, Context<Exec>& context, Job const& job) {
+  SpareEntries<typename Job::Key, typename Job::Value, Exec> const spare(context, job.n);
+  if (!context.is_dry()) sort_by_merging(backend, context, job, spare.arrays());
 }
 
 }  // namespace Upsweep::Impl

@@ -1,0 +1,167 @@
+#pragma once
+
+// Keys that a block merges in shared memory. Each remembers where it was, so that the values move
+// only once, at the end.
+
+#include <upsweep/backend/gpu/block.hpp>
+#include <upsweep/backend/jobs/entries.hpp>
+
+namespace Upsweep::Impl {
+
+/// A thread owns `items` consecutive places. All threads make each call.
+template <class Key, class Value>
+class MergeTile {
+  static constexpr bool has_values = !std::is_void_v<Value>;
+  static constexpr int widest = int(std::max(sizeof(Key), bytes_of<Value>));
+  static constexpr int threads = GpuTuning::threads;
+  using Arrays = EntryArrays<Key, Value>;
+
+ public:
+  /// Odd, to spread threads over the banks.
+  static constexpr int items =
+      widest <= 4 ? GpuTuning::sort_items : GpuTuning::sort_bytes / widest | 1;
+  static constexpr int size = items * threads;
+
+  /// Takes `count > 0` keys, of which number `j` is `from.keys(place(j))`. This is no barrier.
+  template <class Place>
+  __device__ __forceinline__ void load(int count, Arrays const& from, Place const& place) {
+    SharedArray<Key, items> held;
+#pragma unroll
+    for (int k = 0; k < items; ++k) held[k] = from.keys(place(min(strided(k), count - 1)));
+#pragma unroll
+    for (int k = 0; k < items; ++k) {
+      keys()[strided(k)] = held[k];
+      if constexpr (has_values) origins_[strided(k)] = std::uint16_t(strided(k));
+    }
+  }
+
+  /// Sorts the thread's own keys, by odd-even transposition. Keys `k` and `k + 1` are in one
+  /// segment if bit `k` of `joined` is set.
+  template <class Order>
+  __device__ __forceinline__ void sort_own(unsigned joined, Order const& order) {
+    SharedArray<Key, items> held;
+    int origins[items];
+    bool has_descent = false;
+#pragma unroll
+    for (int k = 0; k < items; ++k) {
+      held[k] = keys()[own() + k];
+      origins[k] = own() + k;
+    }
+    auto const descends = [&](int k) {
+      return (joined >> k & 1) != 0 && order(held[k + 1], held[k]);
+    };
+#pragma unroll
+    for (int k = 0; k + 1 < items; ++k) has_descent |= descends(k);
+    if (!has_descent) return;
+#pragma unroll
+    for (int round = 0; round < items; ++round) {
+#pragma unroll
+      for (int k = round % 2; k + 1 < items; k += 2) {
+        if (!descends(k)) continue;
+        Key const key = held[k];
+        int const origin = origins[k];
+        held[k] = held[k + 1], origins[k] = origins[k + 1];
+        held[k + 1] = key, origins[k + 1] = origin;
+      }
+    }
+    put(own(), items, held, origins);
+  }
+
+  /// Merges the sorted keys from `low` up to `middle` with those from there up to `high`. `sync()`
+  /// is a barrier of the threads that own those places, and comes before and amid the merge.
+  template <class Order, class Sync>
+  __device__ __forceinline__ void merge(int low, int middle, int high, Order const& order,
+                                        Sync const& sync) {
+    sync();
+    Key const* const key = keys();
+    int const first = max(own(), low);
+    int count = min(own() + items, high) - first;
+    if (count > 0 && (low >= middle || middle >= high || !order(key[middle], key[middle - 1]))) {
+      count = 0;
+    }
+    SharedArray<Key, items> held;
+    int origins[items];
+    if (count > 0) {
+      int const diagonal = first + middle;  // of the sum of two places
+      int i = max(low, diagonal - high);
+      for (int end = min(first, middle); i < end;) {
+        int const probe = (i + end) >> 1;
+        if (order(key[diagonal - 1 - probe], key[probe])) {
+          end = probe;
+        } else {
+          i = probe + 1;
+        }
+      }
+      int j = diagonal - i;
+      Key x = key[i], y = key[j];
+#pragma unroll
+      for (int k = 0; k < items; ++k) {
+        bool const takes_y = j < high && (i >= middle || order(y, x));
+        int const taken = takes_y ? j++ : i++;
+        held[k] = takes_y ? y : x;
+        if constexpr (has_values) origins[k] = origins_[taken];
+        Key const next = key[taken + 1];
+        x = takes_y ? x : next;
+        y = takes_y ? next : y;
+      }
+    }
+    sync();
+    if (count == items) {
+      put(first, items, held, origins);
+    } else if (count > 0) {
+      put(first, count, held, origins);
+    }
+  }
+
+  /// Writes entry `j` to `target(j)(j)`. The values are where the keys were, and `target` may be
+  /// there too.
+  template <class Place, class Target>
+  __device__ __forceinline__ void store(int count, [[maybe_unused]] Arrays const& from,
+                                        [[maybe_unused]] Place const& place, Target const& target) {
+    using Held = std::conditional_t<has_values, Value, char>;
+    [[maybe_unused]] SharedArray<Held, items> held;
+    if constexpr (has_values) {
+#pragma unroll
+      for (int k = 0; k < items; ++k) held[k] = from.values(place(min(strided(k), count - 1)));
+    }
+    sync_block();
+#pragma unroll
+    for (int k = 0; k < items; ++k) {
+      if (int const j = strided(k); j < count) target(j).keys(j, keys()[j]);
+    }
+    if constexpr (has_values) {
+      auto* const values = reinterpret_cast<Value*>(bytes_);
+      sync_block();
+#pragma unroll
+      for (int k = 0; k < items; ++k) values[strided(k)] = held[k];
+      sync_block();
+#pragma unroll
+      for (int k = 0; k < items; ++k) {
+        if (int const j = strided(k); j < count) target(j).values(j, values[origins_[j]]);
+      }
+    }
+  }
+
+  __device__ static int own() { return int(thread_index()) * items; }
+
+ private:
+  __device__ static int strided(int k) { return k * threads + int(thread_index()); }
+  __device__ Key* keys() { return reinterpret_cast<Key*>(bytes_); }
+
+  __device__ __forceinline__ void put(int first, int count, SharedArray<Key, items>& held,
+                                      [[maybe_unused]] int const (&origins)[items]) {
+#pragma unroll
+    for (int k = 0; k < items; ++k) {
+      if (k >= count) break;
+      keys()[first + k] = held[k];
+      if constexpr (has_values) origins_[first + k] = std::uint16_t(origins[k]);
+    }
+  }
+
+  // A thread at the end of a merge reads past it.
+  static constexpr int room = size + items + 1;
+  alignas(alignof(Key) > 16 ? alignof(Key) : 16) unsigned char bytes_[room * widest];
+  std::uint16_t origins_[has_values ? room : 1];
+};
+
+}  // namespace Upsweep::Impl
