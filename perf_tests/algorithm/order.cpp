@@ -31,15 +31,19 @@ void race_sorts(Race& race, Pairs<Key> const& pairs, [[maybe_unused]] double rat
   // An even number of passes ends in the arrays where it began.
   Vector<Key> const other_keys("other keys", race.size);
   Vector<int> const other_values("other values", race.size);
-  enter_cub(
-      race, "CUB",
-      [&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
-        cub::DoubleBuffer k(pairs.keys.data(), other_keys.data());
-        cub::DoubleBuffer v(pairs.values.data(), other_values.data());
-        cub::DeviceRadixSort::SortPairs(scratch, bytes, k, v, int(race.size), 0, 8 * sizeof(Key),
-                                        stream);
-      },
-      within(ratio));
+  // Which type of count is faster depends on the keys.
+  auto const enter = [&](auto n) {
+    enter_cub(
+        race, "CUB",
+        [=](void* scratch, std::size_t& bytes, cudaStream_t stream) {
+          cub::DoubleBuffer k(pairs.keys.data(), other_keys.data());
+          cub::DoubleBuffer v(pairs.values.data(), other_values.data());
+          cub::DeviceRadixSort::SortPairs(scratch, bytes, k, v, n, 0, 8 * sizeof(Key), stream);
+        },
+        within(ratio));
+  };
+  enter(int(race.size));
+  enter(race.size);
 #endif
   race.run([&] {
     return all_of(

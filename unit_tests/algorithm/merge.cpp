@@ -83,7 +83,7 @@ TEST(Search, BoundsOfEveryQuery) {
 TEST(Search, ManyQueriesThatAreMostlyInOrder) {
   auto keys = random_items(200000, 0, 99999);
   std::sort(keys.begin(), keys.end());
-  auto queries = random_items(70001, -50, 100050, 2);
+  auto queries = random_items((1 << 20) + 1, -50, 100050, 2);
   std::sort(queries.begin(), queries.end());
   for (std::size_t q = 0; q + 11 < queries.size(); q += 11) queries[q] += int(q % 400) - 200;
   std::vector<int> lower, upper;

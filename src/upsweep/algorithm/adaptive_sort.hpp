@@ -174,9 +174,9 @@ class AdaptiveSort {
     int64_t const digits = int64_t(1) << top_bits();
     sort_by({shift, top});
     Contiguous<int64_t> const offsets{offsets_.data()};
-    transform(backend, context_, digits + 1,
-              OffsetsOfDigits<Key, Order>{job_.n, job_.entries.keys, job_.order, shift, digits},
-              offsets);
+    transform_each(
+        backend, context_, digits + 1,
+        OffsetsOfDigits<Key, Order>{job_.n, job_.entries.keys, job_.order, shift, digits}, offsets);
     using Segments = SortBounds<Contiguous<int64_t>, false>;
     segmented_sort_kernel(backend, context_,
                           SegmentedSortJob<Job, Segments>{job_, {{digits, offsets}}});

@@ -54,7 +54,7 @@ struct MarkOutliers {
   KOKKOS_FORCEINLINE_FUNCTION value_type operator()(int64_t i) const {
     constexpr int few = 6;
     value_type const own = order.ordinal(keys[i]);
-    Key const* const next = keys + Kokkos::min(i + 1, n - few);
+    Key const* const next = keys + Kokkos::min(int(i) + 1, int(n) - few);
     int lower = 0;
     for (int k = 0; k < few; ++k) lower += int(order.ordinal(next[k]) < own);
     return lower < 2 ? own : 0;
@@ -95,7 +95,7 @@ struct PlaceOutliers {
 };
 
 /// Takes out the keys that are out of order, sorts them, and merges them back. Waits, and does
-/// nothing and returns false if they are many. There are fewer than 2^32 keys.
+/// nothing and returns false if they are many. There are fewer than 2^31 keys.
 template <class... Options, class Exec, class Job>
 bool sort_outliers(Context<Exec>& context, Job const& job) {
   using Key = typename Job::Key;
@@ -128,10 +128,10 @@ bool sort_outliers(Context<Exec>& context, Job const& job) {
   }
   run_selection<Options...>(
       context, plain_selection(job.n, job.entries, KeepMarked{marks.data(), 0}, others));
-  transform(backend, context, count,
-            PlaceOutliers<Key, Order>{outliers.keys, others.keys, job.n - count, indices.data,
-                                      origins.data, job.order},
-            places);
+  transform_each(backend, context, count,
+                 PlaceOutliers<Key, Order>{outliers.keys, others.keys, job.n - count, indices.data,
+                                           origins.data, job.order},
+                 places);
   using Arrays = typename Job::Arrays;
   run_merge<Options...>(
       context, merge_job(count, places, job.n - count, Multiples<Index>{}, Ascending<Index>{},

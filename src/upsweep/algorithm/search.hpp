@@ -45,7 +45,7 @@ struct MarkedSearches {
   using value_type = int64_t;
   static constexpr int64_t spacing = 32;
   /// With fewer queries, the marks cost more than they can save.
-  static constexpr int64_t fewest = 1 << 16;
+  static constexpr int64_t fewest = 1 << 20;
   Searches<Upper, Keys, Queries, Order> all;
   int64_t const* marks;
   int64_t last_mark;
@@ -115,12 +115,12 @@ struct Search {
                                     decltype(order)>;
       int64_t const count = input.used < Marked::fewest ? 0 : ceil_div(input.used, Marked::spacing);
       Scratch<int64_t, Exec> const marks(context, count);
-      transform(backend, context, count,
-                indexed(head_of(searches, options...), Multiples<int64_t>{Marked::spacing}),
-                Contiguous<int64_t>{marks.data()});
-      transform(backend, context, input.used,
-                head_of(Marked{searches, marks.data(), count - 1}, options...),
-                head_of(sink_of(out), options...));
+      transform_each(backend, context, count,
+                     indexed(head_of(searches, options...), Multiples<int64_t>{Marked::spacing}),
+                     Contiguous<int64_t>{marks.data()});
+      transform_each(backend, context, input.used,
+                     head_of(Marked{searches, marks.data(), count - 1}, options...),
+                     head_of(sink_of(out), options...));
     }
   }
 };

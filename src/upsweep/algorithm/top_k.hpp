@@ -7,6 +7,7 @@
 #include <upsweep/algorithm/selection.hpp>
 #include <upsweep/algorithm/sort.hpp>
 #include <upsweep/algorithm/sorted_batch.hpp>
+#include <upsweep/backend/chunks.hpp>
 
 namespace Upsweep {
 namespace Impl {
@@ -82,10 +83,13 @@ void first_in_order(Context<Exec>& context, Length length, Keys const& keys, int
   Scratch<int64_t, Exec> const leading(context, chosen);
   Contiguous<Key> const firsts{held.data()}, sorted{held.data() + chunks};
   if (is_chunked) {
-    run_bounded<Options...>(
-        context,
-        segmented_job(tail, keys, Discard{}, firsts, EarlierKey<Order>{order}, Maybe<Key>{}, true),
-        Bounds<Multiples<int64_t>>{chunks, {int64_t(1) << bits}});
+    EarlierKey<Order> const earlier{order};
+    if (!first_of_chunks_kernel(pick_backend<Exec, sizeof(Key), Options...>(), context.exec(), keys,
+                                chunks, int64_t(1) << bits, earlier, firsts.data)) {
+      run_bounded<Options...>(
+          context, segmented_job(tail, keys, Discard{}, firsts, earlier, Maybe<Key>{}, true),
+          Bounds<Multiples<int64_t>>{chunks, {int64_t(1) << bits}});
+    }
     auto const by_first = Permutation::of(chunks, words.data());
     sort_batch<Options...>(context, chunks, firsts, sorted, by_first, order);
     // With an order that is none, these may be more or fewer.

@@ -1,9 +1,10 @@
 #pragma once
 
 // The passes that merge the runs of long segments, in one launch, since the host does not know how
-// many there are. Blocks draw tickets, each for one cut in one pass, and wait until the pass before
-// is done. Its tickets were drawn earlier, so their blocks are running.
+// many there are. Blocks draw tickets, each for a few cuts in one pass, and wait until the pass
+// before is done. Its tickets were drawn earlier, so their blocks are running.
 
+#include <upsweep/backend/gpu/prefetch.hpp>
 #include <upsweep/backend/gpu/sort_windows.hpp>
 
 namespace Upsweep::Impl {
@@ -20,70 +21,104 @@ __device__ int64_t warp_partition_point(int64_t begin, int64_t end, Predicate co
   return begin;
 }
 
-/// Writes the places of one run, after a pass that merges groups of `width` runs.
-template <class Job, class Tile, class Runs>
-__device__ __forceinline__ void merge_into_run(Job const& job, Tile& tile, Runs const& runs,
-                                               int64_t run, int64_t width,
-                                               typename Job::Arrays const& in,
-                                               typename Job::Arrays const& out) {
-  UPSWEEP_IMPL_SHARED(splits, int64_t[2]);
+/// A place in the result of a merge, and the places in its two inputs that lead up to it.
+struct MergeSplit {
+  int64_t place, a, b;
+};
+
+/// What a cut has to do in a pass. It writes the run after it, and the first cut also the one
+/// before.
+struct MergeTask {
+  /// The borders of the run before, which may be empty, and of the one after.
+  MergeSplit splits[3];
+  bool is_wanted, ends_in_spare;
+};
+
+/// A warp finds where the run after a cut begins or ends in the two groups of runs that it merges.
+template <class Job, class Windows>
+__device__ __forceinline__ void plan_merge(Job const& job, Windows const& windows,
+                                           typename Windows::Cut const& cut, int pass, int end,
+                                           MergeTask& task) {
+  bool const ends_in_spare = (cut.passes - pass) % 2 == 0;
+  if (lane_index() == 0 && end == 0)
+    task.is_wanted = pass < cut.passes, task.ends_in_spare = ends_in_spare;
+  if (pass >= cut.passes) return;
+  auto const keys = either(ends_in_spare, job.entries, windows.spare).keys;
+  int64_t const width = int64_t(1) << pass, run = cut.window - cut.runs.first_window();
   int64_t const pair = run & -(2 * width);
-  int64_t const low = runs.start(pair), middle = runs.start(pair + width);
-  int64_t const high = runs.start(pair + 2 * width);
-  int64_t const first = runs.start(run);
-  auto const count = int(runs.start(run + 1) - first);
-  if (warp_index() < 2) {
-    int64_t const place = first + warp_index() * count;
-    int64_t const split = warp_partition_point(
-        max(low, place + middle - high), min(place, middle),
-        [&](int64_t i) { return !job.order(in.keys(place + middle - 1 - i), in.keys(i)); });
-    if (lane_index() == 0) splits[warp_index()] = split;
-  }
-  sync_block();
+  int64_t const low = cut.runs.start(pair), middle = cut.runs.start(pair + width);
+  int64_t const high = cut.runs.start(pair + 2 * width), place = cut.runs.start(run + end);
+  int64_t const a = warp_partition_point(
+      max(low, place + middle - high), min(place, middle),
+      [&](int64_t i) { return !job.order(keys(place + middle - 1 - i), keys(i)); });
+  if (lane_index() > 0) return;
+  MergeSplit const split{place, a, place + middle - a};
+  task.splits[1 + end] = split;
+  if (end == 0) task.splits[0] = run == 1 ? MergeSplit{low, low, middle} : split;
+}
+
+template <class Tile, class Arrays, class Order>
+__device__ __forceinline__ void merge_between(Tile& tile, MergeSplit const& from,
+                                              MergeSplit const& to, Arrays const in,
+                                              Arrays const out, Order const& order) {
+  auto const count = int(to.place - from.place);
+  if (count == 0) return;
   // The splits may step back if the order is none.
-  int64_t const a = splits[0];
-  auto const from_a = int(Kokkos::clamp<int64_t>(splits[1] - a, 0, count));
-  int64_t const b = first + middle - a - from_a;
-  auto const place = [&](int j) { return (j < from_a ? a : b) + j; };
-  tile.load(count, in, place);
-  tile.merge(0, from_a, count, job.order, [] { sync_block(); });
-  tile.store(count, in, place, [to = from_index(out, first)](int) { return to; });
+  auto const from_a = int(Kokkos::clamp<int64_t>(to.a - from.a, 0, count));
+  Arrays const a = from_index(in, from.a), b = from_index(in, from.b - from_a);
+  if constexpr (Arrays::has_values) {
+    if (thread_index() == 0) {
+      prefetch_items(a.values, 0, from_a);
+      prefetch_items(b.values, from_a, count - from_a);
+    }
+  }
+  auto const source = [=](int j) { return either(j < from_a, a, b); };
+  tile.load(count, source);
+  tile.merge(0, from_a, count, order, [] { sync_block(); });
+  tile.store(count, source, [target = from_index(out, from.place)](int) { return target; });
   sync_block();
 }
 
 template <class Job, class Windows>
-__global__ void UPSWEEP_IMPL_LAUNCH_BOUNDS(GpuTuning::threads, GpuTuning::sort_blocks)
+__global__ void UPSWEEP_IMPL_LAUNCH_BOUNDS(GpuTuning::threads, GpuTuning::merge_run_blocks)
     merge_runs(Job const job, Windows const windows) {
   using Word = MergeProgress::Word;
   UPSWEEP_IMPL_SHARED(tile, typename Windows::Tile);
-  UPSWEEP_IMPL_SHARED(drawn, Word);
+  UPSWEEP_IMPL_SHARED(tasks, MergeTask[block_warps / 2]);
+  UPSWEEP_IMPL_SHARED(drawn, int64_t);
   MergeProgress& progress = *windows.progress;
-  Word const cuts = progress.cuts, tickets = cuts * progress.passes;
-  while (block_index() < cuts) {
-    sync_block();
-    if (thread_index() == 0) drawn = fetch_add_relaxed(&progress.tickets, Word(1));
-    sync_block();
-    if (drawn >= tickets) return;
-    auto const pass = int(drawn / cuts);
-    int const window = windows.cuts[drawn - pass * cuts];
-    WindowBorder const border = windows.borders[window];
-    if (pass < border.passes) {
-      if (thread_index() == 0 && pass > 0) {
-        for (Word done = 0; load_relaxed<1>(progress.done + pass - 1, &done), done < cuts;) {
-          pause_lane<GpuTuning::pass_poll_ns>();
-        }
-        Kokkos::memory_fence();
+  auto const cuts = int(progress.cuts);
+  if (int(block_index()) >= cuts) return;
+  // With work for all blocks, each searches for several cuts at once.
+  int const batch = Kokkos::clamp(cuts / GpuTuning::resident_blocks, 1, block_warps / 2);
+  int const tickets = (cuts + batch - 1) / batch;
+  auto const passes = int(progress.passes);
+  for (;;) {
+    if (thread_index() == 0) {
+      drawn = int64_t(fetch_add_relaxed(&progress.tickets, Word(1)));
+      auto const pass = int(drawn / tickets);
+      for (Word done = 0; pass > 0 && pass < passes; pause_lane<GpuTuning::pass_poll_ns>()) {
+        load_relaxed<1>(progress.done + pass - 1, &done);
+        if (done == Word(tickets)) break;
       }
-      sync_block();
-      typename Windows::Runs const runs{job.bounds(border.segment), job.bounds(border.segment + 1)};
-      bool const ends_in_spare = (border.passes - pass) % 2 == 0;
-      int64_t const own = window - runs.first_window();
-      // A cut has the run after it, and the first cut also the one before.
-      for (int64_t run = own == 1 ? 0 : own; run <= own; ++run) {
-        merge_into_run(job, tile, runs, run, int64_t(1) << pass,
-                       ends_in_spare ? job.entries : windows.spare,
-                       ends_in_spare ? windows.spare : job.entries);
-      }
+      Kokkos::memory_fence();
+    }
+    sync_block();
+    auto const pass = int(drawn / tickets);
+    if (pass >= passes) return;
+    int const first = int(drawn - int64_t(pass) * tickets) * batch,
+              count = min(batch, cuts - first);
+    if (int const k = warp_index() / 2; k < count) {
+      plan_merge(job, windows, windows.cuts[first + k], pass, warp_index() % 2, tasks[k]);
+    }
+    sync_block();
+#pragma unroll 1
+    for (int k = 0; k < 2 * count; ++k) {
+      MergeTask const& task = tasks[k / 2];
+      if (!task.is_wanted) continue;
+      merge_between(tile, task.splits[k % 2], task.splits[k % 2 + 1],
+                    either(task.ends_in_spare, job.entries, windows.spare),
+                    either(task.ends_in_spare, windows.spare, job.entries), job.order);
     }
     if (thread_index() > 0) continue;
     Kokkos::memory_fence();

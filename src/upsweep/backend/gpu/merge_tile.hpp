@@ -14,7 +14,6 @@ class MergeTile {
   static constexpr bool has_values = !std::is_void_v<Value>;
   static constexpr int widest = int(std::max(sizeof(Key), bytes_of<Value>));
   static constexpr int threads = GpuTuning::threads;
-  using Arrays = EntryArrays<Key, Value>;
 
  public:
   /// Odd, to spread threads over the banks.
@@ -22,12 +21,18 @@ class MergeTile {
       widest <= 4 ? GpuTuning::sort_items : GpuTuning::sort_bytes / widest | 1;
   static constexpr int size = items * threads;
 
-  /// Takes `count > 0` keys, of which number `j` is `from.keys(place(j))`. This is no barrier.
-  template <class Place>
-  __device__ __forceinline__ void load(int count, Arrays const& from, Place const& place) {
+  /// So many blocks that sort a tile share a multiprocessor.
+  static constexpr int blocks = widest <= 4 ? GpuTuning::sort_blocks : GpuTuning::sort_blocks - 1;
+
+  /// Takes `count > 0` keys, of which number `j` is `from(j).keys(j)`. This is no barrier.
+  template <class From>
+  __device__ __forceinline__ void load(int count, From const& from) {
     SharedArray<Key, items> held;
 #pragma unroll
-    for (int k = 0; k < items; ++k) held[k] = from.keys(place(min(strided(k), count - 1)));
+    for (int k = 0; k < items; ++k) {
+      int const j = min(strided(k), count - 1);
+      held[k] = from(j).keys(j);
+    }
 #pragma unroll
     for (int k = 0; k < items; ++k) {
       keys()[strided(k)] = held[k];
@@ -35,29 +40,37 @@ class MergeTile {
     }
   }
 
-  /// Sorts the thread's own keys, by odd-even transposition. Keys `k` and `k + 1` are in one
-  /// segment if bit `k` of `joined` is set.
+  /// Bit `k` of `joined` says that the thread's key `k` is in the segment of the key before it.
+  /// Returns those bits whose key goes before that one.
+  template <class Order>
+  __device__ __forceinline__ unsigned own_descents(unsigned joined, Order const& order) {
+    Key const* const key = keys() + own();
+    unsigned descents = 0;
+    Key before = key[(joined & 1) != 0 ? -1 : 0];
+#pragma unroll
+    for (int k = 0; k < items; ++k) {
+      Key const next = key[k];
+      if ((joined >> k & 1) != 0 && order(next, before)) descents |= 1U << k;
+      before = next;
+    }
+    return descents;
+  }
+
+  /// Sorts the thread's own keys, by odd-even transposition.
   template <class Order>
   __device__ __forceinline__ void sort_own(unsigned joined, Order const& order) {
     SharedArray<Key, items> held;
     int origins[items];
-    bool has_descent = false;
 #pragma unroll
     for (int k = 0; k < items; ++k) {
       held[k] = keys()[own() + k];
       origins[k] = own() + k;
     }
-    auto const descends = [&](int k) {
-      return (joined >> k & 1) != 0 && order(held[k + 1], held[k]);
-    };
-#pragma unroll
-    for (int k = 0; k + 1 < items; ++k) has_descent |= descends(k);
-    if (!has_descent) return;
 #pragma unroll
     for (int round = 0; round < items; ++round) {
 #pragma unroll
       for (int k = round % 2; k + 1 < items; k += 2) {
-        if (!descends(k)) continue;
+        if ((joined >> k & 2) == 0 || !order(held[k + 1], held[k])) continue;
         Key const key = held[k];
         int const origin = origins[k];
         held[k] = held[k + 1], origins[k] = origins[k + 1];
@@ -115,14 +128,17 @@ class MergeTile {
 
   /// Writes entry `j` to `target(j)(j)`. The values are where the keys were, and `target` may be
   /// there too.
-  template <class Place, class Target>
-  __device__ __forceinline__ void store(int count, [[maybe_unused]] Arrays const& from,
-                                        [[maybe_unused]] Place const& place, Target const& target) {
+  template <class From, class Target>
+  __device__ __forceinline__ void store(int count, [[maybe_unused]] From const& from,
+                                        Target const& target) {
     using Held = std::conditional_t<has_values, Value, char>;
     [[maybe_unused]] SharedArray<Held, items> held;
     if constexpr (has_values) {
 #pragma unroll
-      for (int k = 0; k < items; ++k) held[k] = from.values(place(min(strided(k), count - 1)));
+      for (int k = 0; k < items; ++k) {
+        int const j = min(strided(k), count - 1);
+        held[k] = from(j).values(j);
+      }
     }
     sync_block();
 #pragma unroll

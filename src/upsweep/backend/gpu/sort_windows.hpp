@@ -20,7 +20,7 @@ struct WindowBorder {
 struct MergeProgress {
   using Word = unsigned long long;
   Word tickets, cuts, passes;
-  Word done[64];  // the cuts of each pass
+  Word done[64];  // the tickets of each pass
 };
 
 template <class Key, class Value>
@@ -28,15 +28,6 @@ struct SortWindows {
   using Tile = MergeTile<Key, Value>;
   static constexpr int reach = Tile::size * GpuTuning::sort_reach_percent / 100 / 32 * 32;
   static constexpr int step = Tile::size - reach;
-
-  int64_t count;
-  WindowBorder* borders;
-  /// The borders that cut a segment, in any order.
-  int* cuts;
-  MergeProgress* progress;
-  /// The passes go back and forth between the entries and these. A segment with an odd number
-  /// starts here.
-  EntryArrays<Key, Value> spare;
 
   /// The runs of a segment that is cut.
   struct Runs {
@@ -48,7 +39,27 @@ struct SortWindows {
       return run == 0 ? begin : Kokkos::min((first_window() + run) * step, end);
     }
   };
+
+  struct Cut {
+    Runs runs;
+    int window, passes;
+  };
+
+  WindowBorder* borders;
+  /// The borders that cut a segment, in any order.
+  Cut* cuts;
+  MergeProgress* progress;
+  /// The passes go back and forth between the entries and these. A segment with an odd number
+  /// starts here.
+  EntryArrays<Key, Value> spare;
 };
+
+/// One of two sets of arrays. Choosing between references would keep both in memory.
+template <class Arrays>
+__device__ __forceinline__ Arrays either(bool is_first, Arrays first, Arrays second) {
+  if (is_first) second = first;
+  return second;
+}
 
 template <class Windows, class Segments>
 struct FindWindows {

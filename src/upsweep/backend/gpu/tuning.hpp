@@ -40,7 +40,8 @@ struct GpuTuning {
   /// blocks share a multiprocessor.
   static constexpr int sort_items = 15;
   static constexpr int sort_bytes = 88;
-  static constexpr int sort_blocks = 4;
+  static constexpr int sort_blocks = 5;
+  static constexpr int merge_run_blocks = 4;
   /// A segment that is shorter than this share of a tile is never cut.
   static constexpr int sort_reach_percent = 27;
   /// About so many blocks run at once.

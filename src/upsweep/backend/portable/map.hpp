@@ -71,6 +71,26 @@ void transform(Backend backend, Context<Exec>& context, int64_t n, In const& in,
   if (n > 0) map_kernel(backend, context, MapJob<In, Out>{0, n, in, out});
 }
 
+template <class In, class Out>
+struct MapOne {
+  In in;
+  Out out;
+
+  KOKKOS_FUNCTION void operator()(int64_t i) const { out(i, in(i)); }
+};
+
+/// The same for a source that waits for one load after another, as a search does. A device's thread
+/// would take a batch of those in turn, so it gets only one.
+template <class Backend, class Exec, class In, class Out>
+void transform_each(Backend backend, Context<Exec>& context, int64_t n, In const& in,
+                    Out const& out) {
+  if constexpr (RunsOnHost<Exec>) {
+    transform(backend, context, n, in, out);
+  } else if (n > 0 && !context.is_dry()) {
+    for_each_index("Upsweep::portable::map", context.exec(), n, MapOne<In, Out>{in, out});
+  }
+}
+
 /// A source that is safe to read while the output is written. If the output is the same View, so
 /// that it will be `overwritten`, this is a copy in scratch.
 template <class Exec, class In>
