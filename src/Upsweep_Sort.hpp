@@ -1,6 +1,7 @@
 #pragma once
 
 #include <upsweep/algorithm/gather.hpp>
+#include <upsweep/algorithm/is_sorted.hpp>
 #include <upsweep/algorithm/merge.hpp>
 #include <upsweep/algorithm/search.hpp>
 #include <upsweep/algorithm/sort.hpp>

@@ -25,7 +25,7 @@ template <class In>
 concept IntegerInput = Input<In> && Integral<ValueOf<In>> && sizeof(ValueOf<In>) <= 8;
 
 /// What an input of integers is to its call. A `static_assert` takes only a fixed text.
-enum class Role { keys, indices, offsets, parents, counts, destinations, triplets };
+enum class Role { keys, indices, offsets, ranges, parents, counts, destinations, triplets };
 
 template <Role Is, class Exec, class In>
 struct NeedsIntegers
@@ -39,6 +39,9 @@ struct NeedsIntegers
   static_assert(IntegerInput<In> || Is != Role::offsets,
                 "Upsweep: the offsets must be integers of up to 64 bits, in a rank-1 View or from "
                 "generate(n, f). For those of a OneToMany, pass its offsets()");
+  static_assert(IntegerInput<In> || Is != Role::ranges,
+                "Upsweep: the begins and ends must be integers of up to 64 bits, in rank-1 Views "
+                "or from generate(n, f)");
   static_assert(IntegerInput<In> || Is != Role::parents,
                 "Upsweep: the parents must be integers of up to 64 bits, in a rank-1 View or from "
                 "generate(n, f)");

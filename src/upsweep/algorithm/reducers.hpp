@@ -23,6 +23,10 @@ struct ArgMax : Impl::ReducerKind {};
 
 namespace Impl {
 
+/// Whether a reduction's results are indices.
+template <class... Options>
+inline constexpr bool locates = has<ArgMin, Options...> || has<ArgMax, Options...>;
+
 template <class T>
 struct Located {
   T value;

@@ -2,6 +2,7 @@
 
 #include <upsweep/algorithm/along.hpp>
 #include <upsweep/algorithm/function.hpp>
+#include <upsweep/algorithm/padded_input.hpp>
 #include <upsweep/algorithm/scanning.hpp>
 #include <upsweep/algorithm/segmented_scan.hpp>
 #include <upsweep/team/scan.hpp>
@@ -16,7 +17,9 @@ struct Scan {
   template <FromHost Where, class In, class Out, class... Options>
   auto operator()(Where const& where, In const& in, Out const& out,
                   Options const&... options) const {
-    if constexpr (defers_over_ranks<Where, Options...>) {
+    if constexpr (is_padded<In>) {
+      scan_rows<Inclusive>(name, where, in, out, options...);
+    } else if constexpr (defers_over_ranks<Where, Options...>) {
       Distributed::defer(where, *this, in, out, options...);
     } else if constexpr (is_taken<In> && !has<SegmentsKind, Options...>) {
       CallCounts<true, Where, Options...> const counts(name, where, in, size_of(out));
@@ -63,8 +66,9 @@ struct Scan {
 /// `inclusive_scan(where, in, out, options...)`: `out[i] = init op in[0] op ... op in[i]`.
 ///
 /// `out` may be exactly `in`, and may be longer. The call waits only for a `total` into a variable,
-/// to check offsets, or over `Ranks`. Every run gives the same bits. With `by_offsets`, `by_flags`,
-/// `by_keys` or `along`, each segment is scanned alone.
+/// to check offsets, or over `Ranks`. Every run gives the same bits. With `by_offsets`,
+/// `by_ranges`, `by_flags`, `by_keys` or `along`, each segment is scanned alone, as is each of
+/// `padded_rows`.
 UPSWEEP_IMPL_FUNCTION<Impl::Scan<true>, Impl::TeamScan<true>> inclusive_scan{};
 
 /// `exclusive_scan(where, in, out, options...)`: `out[i] = init op in[0] op ... op in[i - 1]`.

@@ -2,6 +2,7 @@
 
 #include <upsweep/algorithm/along.hpp>
 #include <upsweep/algorithm/by_parents.hpp>
+#include <upsweep/algorithm/padded_input.hpp>
 #include <upsweep/algorithm/parents.hpp>
 #include <upsweep/algorithm/reducers.hpp>
 
@@ -12,13 +13,15 @@ struct SegmentedReduce {
   template <FromHost Where, class In, class Out, class... Options>
   auto operator()(Where const& where, In const& in, Out const& out,
                   Options const&... options) const {
-    static_assert(has<SegmentsKind, Options...>,
+    static_assert(has<SegmentsKind, Options...> || is_padded<In>,
                   "Upsweep: segmented_reduce needs by_offsets(v), by_flags(v), by_keys(v), "
-                  "by_parents(v, n) or along(axis)");
+                  "by_parents(v, n), by_ranges(b, e) or along(axis), or padded_rows as its input");
     static_assert(!has<Along, Options...> || !has<ReducerKind, Options...>,
                   "Upsweep: Count, CountNonzero, ArgMin and ArgMax do not work with along(axis): "
                   "describe the lines with by_offsets");
-    if constexpr (defers_over_ranks<Where, Options...>) {
+    if constexpr (is_padded<In>) {
+      reduce_rows(where, in, out, options...);
+    } else if constexpr (defers_over_ranks<Where, Options...>) {
       Distributed::defer(where, *this, in, out, options...);
     } else if constexpr (any_takes<In, Options...> && SegmentedByParents<Options...>) {
       auto const& by = Impl::get<SegmentsKind>(options...);
@@ -66,9 +69,6 @@ struct SegmentedReduce {
     }
   }
 
-  template <class... Options>
-  static constexpr bool locates = has<ArgMin, Options...> || has<ArgMax, Options...>;
-
   // The data decides how many segments there are.
   template <class Where, class In, class Out, class Keys, class... Options>
   static auto of_runs(Call const& call, Where const& where, Argument<In> const& input,
@@ -107,8 +107,13 @@ struct SegmentedReduce {
       count = Impl::get<SegmentsKind>(options...).groups;
       require_groups(call, count);
       call.require_same_size(input, groups);
+    } else if constexpr (SegmentedByRanges<Options...>) {
+      count = groups.used;
     }
     auto const output = argument("output", out, count);
+    if constexpr (SegmentedByRanges<Options...>) {
+      require_gaps(call, Impl::get<SegmentsKind>(options...), output);
+    }
     call.require_size(output, count);
     if constexpr (locates<Options...>) call.require_range(output, input.used - 1);
     call.require_apart(output, input, groups);
@@ -120,6 +125,8 @@ struct SegmentedReduce {
       noting_faults(context, safe_job, [&](auto const& noting) {
         if constexpr (SegmentedByParents<Options...>) {
           run_by_parents<Options...>(call, context, noting, groups, length, count);
+        } else if constexpr (SegmentedByRanges<Options...>) {
+          run_by_ranges<Options...>(call, context, noting, Impl::get<SegmentsKind>(options...));
         } else {
           run_by_offsets<Options...>(call, context, noting, groups);
         }
@@ -134,8 +141,9 @@ struct SegmentedReduce {
 /// `segmented_reduce(where, in, out, segments, options...)`: `out[s]` is the fold of segment `s`,
 /// after the `init`. An empty segment gives the `init`, or else the identity.
 ///
-/// By flags or keys, it returns the number of segments. By offsets or parents,
-/// it waits to check them, unless `deferred` or `unchecked`. `out` may not overlap an input.
+/// By flags or keys, it returns the number of segments. By offsets, ranges or parents, and for
+/// `padded_rows`, it waits to check them, unless `deferred` or `unchecked`. `out` may not overlap
+/// an input.
 UPSWEEP_IMPL_FUNCTION<Impl::SegmentedReduce> segmented_reduce{};
 
 }  // namespace Upsweep

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <upsweep/algorithm/segments.hpp>
+#include <upsweep/algorithm/gapped_job.hpp>
 
 namespace Upsweep::Impl {
 
@@ -13,7 +13,7 @@ struct NeedsScanSegments {
   static constexpr bool value = !SegmentedByParents<Options...> && !has<TotalKind, Options...>;
 };
 
-/// A scan `by_offsets`, `by_flags` or `by_keys`.
+/// A scan `by_offsets`, `by_ranges`, `by_flags` or `by_keys`.
 template <bool Inclusive, class Where, class In, class Out, class... Options>
 void scan_segments(char const* name, Where const& where, In const& in, Out const& out,
                    Options const&... options) {
@@ -42,6 +42,11 @@ void scan_segments(char const* name, Where const& where, In const& in, Out const
     if constexpr (SegmentedByOffsets<Options...>) {
       auto&& context = context_of(where);
       run_by_offsets<Options...>(call, context, job, segments);
+    } else if constexpr (SegmentedByRanges<Options...>) {
+      auto const& ranges = Impl::get<SegmentsKind>(options...);
+      require_gaps(call, ranges, argument("output", out, n));
+      auto&& context = context_of(where);
+      run_by_ranges<Options...>(call, context, job, ranges);
     } else if constexpr (is_ranks<Where>) {
       Distributed::scan_by_runs<Options...>(where, job, source_of(segments.value),
                                             is_head_of(options...));

@@ -4,6 +4,7 @@
 
 #include <upsweep/algorithm/deferred.hpp>
 #include <upsweep/algorithm/distributed.hpp>
+#include <upsweep/algorithm/gaps.hpp>
 #include <upsweep/algorithm/heads.hpp>
 #include <upsweep/algorithm/reducers.hpp>
 #include <upsweep/backend/segmented.hpp>
@@ -124,6 +125,8 @@ template <class Exec, class By>
 struct NeedsSegmentsOf : std::true_type {};
 template <class Exec, class In>
 struct NeedsSegmentsOf<Exec, ByOffsets<In>> : NeedsIntegers<Role::offsets, Exec, In> {};
+template <class Exec, class Begins, class Ends>
+struct NeedsSegmentsOf<Exec, ByRanges<Begins, Ends>> : NeedsRanges<Exec, Begins, Ends> {};
 template <class Exec, class In>
 struct NeedsSegmentsOf<Exec, ByParents<In>> : NeedsIntegers<Role::parents, Exec, In> {};
 template <class Exec, class In>
@@ -139,19 +142,22 @@ struct NeedsSegmentsInput {
       SegmentedByKeys<Options...> || SegmentedByFlags<Options...> || OneDevice<Where>;
   static_assert(has_keys, "Upsweep: equal(f) compares keys: it needs by_keys(v)");
   static_assert(runs_here,
-                "Upsweep: by_offsets and by_parents are local to one rank: over Ranks, use "
-                "by_flags or by_keys");
+                "Upsweep: by_offsets and by_parents are local to one rank, as is by_ranges: over "
+                "Ranks, use by_flags or by_keys");
   static constexpr bool value =
       has_keys && runs_here &&
       NeedsSegmentsOf<ExecOf<Where>, OptionOf<SegmentsKind, Options...>>::value;
 };
 
-/// The offsets, flags, keys or parents of a call on `n` items, with their name for messages.
+/// The offsets, begins, flags, keys or parents of a call on `n` items, with their name for
+/// messages.
 template <class... Options>
 auto named_segments([[maybe_unused]] int64_t n, Options const&... options) {
   auto const& by = Impl::get<SegmentsKind>(options...);
   if constexpr (SegmentedByOffsets<Options...>) {
     return argument("offsets", by.offsets);
+  } else if constexpr (SegmentedByRanges<Options...>) {
+    return argument("begins", by.begins);
   } else if constexpr (SegmentedByFlags<Options...>) {
     return argument("flags", by.flags, n);
   } else if constexpr (SegmentedByKeys<Options...>) {
@@ -164,7 +170,9 @@ auto named_segments([[maybe_unused]] int64_t n, Options const&... options) {
 /// Checks their length, which is all that the host can see.
 template <class... Options, class In>
 void require_segments(Call const& call, Argument<In> const& segments, int64_t n) {
-  call.require_size(segments, SegmentedByOffsets<Options...> ? 1 : n);
+  call.require_size(segments, SegmentedByOffsets<Options...>  ? 1
+                              : SegmentedByRanges<Options...> ? 0
+                                                              : n);
 }
 
 template <class... Options>

@@ -226,6 +226,9 @@ auto cut_to_count([[maybe_unused]] char const* name, [[maybe_unused]] Where cons
     return cut(x);
   } else if constexpr (SegmentedByOffsets<Argument>) {
     return by_offsets(cut(x.offsets));
+  } else if constexpr (SegmentedByRanges<Argument>) {
+    auto const begins = cut_to_count<Options...>(name, where, x.begins);
+    return by_ranges(begins, cut_to_count<Options...>(name, where, x.ends));
   } else if constexpr (SegmentedByFlags<Argument>) {
     return by_flags(cut(x.flags));
   } else if constexpr (SegmentedByKeys<Argument>) {

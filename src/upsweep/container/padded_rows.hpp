@@ -1,32 +1,12 @@
 #pragma once
 
-// Rows in a table of one width, as LAMMPS holds its neighbour lists.
+// `padded_rows` as the result of a build.
 
 #include <upsweep/algorithm/await.hpp>
 #include <upsweep/container/storage.hpp>
+#include <upsweep/core/padded_rows.hpp>
 
-namespace Upsweep {
-
-/// What `padded_rows` returns.
-template <class Counts, class Table>
-struct PaddedRows {
-  Counts counts;
-  Table table;
-};
-
-/// A result whose row `i` is `table(i, k)`, for each `k` below `counts(i)`. The table may have any
-/// layout. Its entries past a row's count are unspecified.
-template <class Counts, class Table>
-PaddedRows<Counts, Table> padded_rows(Counts const& counts, Table const& table) {
-  return {counts, table};
-}
-
-namespace Impl {
-
-template <class T>
-inline constexpr bool is_padded = false;
-template <class Counts, class Table>
-inline constexpr bool is_padded<PaddedRows<Counts, Table>> = true;
+namespace Upsweep::Impl {
 
 template <class T, int Rank>
 concept WritableIntegers = AnyView<T> && T::rank()
@@ -128,5 +108,4 @@ BuildResult<Options...> build_padded([[maybe_unused]] Call const& call, Context<
   }
 }
 
-}  // namespace Impl
-}  // namespace Upsweep
+}  // namespace Upsweep::Impl

@@ -17,6 +17,8 @@ struct Fault {
     negative_key,
     too_large,
     decreases,
+    begins_early,
+    ends_early,
     unsorted,
     repeats,
     sum_too_large,
@@ -50,6 +52,14 @@ struct Fault {
   char const* role;
   int64_t limit;
   std::uint64_t words[1 + value_pieces];
+
+  /// For the host, to describe a fault in the words that a kernel's note would get.
+  static Fault of(char const* role, Kind kind, int64_t index, int64_t value, int64_t limit) {
+    Fault fault{0, nullptr, role, limit, {~std::uint64_t(index) << piece_bits | kind}};
+    auto bits = std::uint64_t(value);
+    for (int k = 1; k <= value_pieces; ++k, bits >>= piece_bits) fault.words[k] = bits & piece_mask;
+    return fault;
+  }
 
   Kind kind() const { return Kind(words[0] & piece_mask); }
   int64_t index() const { return int64_t(~words[0] >> piece_bits); }
@@ -113,6 +123,10 @@ inline std::string mismatch_text(int64_t row, int64_t left) {
                   ", but the highest allowed is ", fault.limit);
     case Fault::decreases:
       return item + ", after a larger one: it must not decrease";
+    case Fault::begins_early:
+      return item + ", before the end of the range that it follows: ranges must ascend";
+    case Fault::ends_early:
+      return item + ", before its range begins";
     case Fault::unsorted:
       return text(fault.role, " is not sorted: the key at index ", index,
                   " goes before the one it follows");

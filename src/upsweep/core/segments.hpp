@@ -15,6 +15,12 @@ struct ByOffsets : SegmentsKind {
   In offsets;
 };
 
+template <class Begins, class Ends>
+struct ByRanges : SegmentsKind {
+  Begins begins;
+  Ends ends;
+};
+
 template <class In>
 struct ByFlags : SegmentsKind {
   In flags;
@@ -38,6 +44,11 @@ struct Along : SegmentsKind {
 template <class... Options>
 concept SegmentedByOffsets = requires(OptionOf<SegmentsKind, Options...> by) {
   by.offsets;
+};
+
+template <class... Options>
+concept SegmentedByRanges = requires(OptionOf<SegmentsKind, Options...> by) {
+  by.begins;
 };
 
 template <class... Options>
@@ -93,6 +104,13 @@ KOKKOS_FUNCTION auto equal_of(Options const&... options) {
 template <class In>
 KOKKOS_FUNCTION Impl::ByOffsets<In> by_offsets(In const& offsets) {
   return {{}, offsets};
+}
+
+/// Segment `s` holds the items from `begins[s]` up to `ends[s]`. Ranges ascend and do not overlap,
+/// and the items between them are not touched.
+template <class Begins, class Ends>
+Impl::ByRanges<Begins, Ends> by_ranges(Begins const& begins, Ends const& ends) {
+  return {{}, begins, ends};
 }
 
 /// A segment starts at item 0 and at each item whose flag is not zero.

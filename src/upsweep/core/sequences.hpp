@@ -159,6 +159,9 @@ template <class T>
 concept Vector = AnyView<T> &&(T::rank() == 1);
 
 template <class T>
+concept Matrix = AnyView<T> &&(T::rank() == 2);
+
+template <class T>
 concept Input = Vector<T> || is_generated<T>;
 
 template <class T>

@@ -48,6 +48,8 @@ inline constexpr bool takes = is_taken<T>;
 template <template <class> class By, class In>
 requires std::is_base_of_v<SegmentsKind, By<In>>
 inline constexpr bool takes<By<In>> = is_taken<In>;
+template <class Begins, class Ends>
+inline constexpr bool takes<ByRanges<Begins, Ends>> = is_taken<Begins> || is_taken<Ends>;
 
 template <class... Arguments>
 inline constexpr bool any_takes = (takes<Arguments> || ...);

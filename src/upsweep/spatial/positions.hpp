@@ -17,9 +17,6 @@ struct ArrayShape<Kokkos::Array<T, N>> {
   static constexpr int size = N;
 };
 
-template <class T>
-concept Matrix = AnyView<T> &&(T::rank() == 2);
-
 template <class In>
 struct CoordinateOfPositions : std::type_identity<void> {};
 template <Matrix In>
