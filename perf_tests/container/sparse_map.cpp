@@ -8,6 +8,8 @@
 #include <thrust/merge.h>
 #include <thrust/reduce.h>
 #include <thrust/sort.h>
+#else
+#include <execution>
 #endif
 
 namespace Bench {
@@ -49,6 +51,7 @@ struct Arena {
   }
   void deallocate(char*, std::size_t) {}
 };
+#endif
 
 void update(Race& race) {
   auto const stored = int(race.size);
@@ -68,14 +71,12 @@ void update(Race& race) {
   Vector<double> const v[] = {Vector<double>("v", n), Vector<double>("v", n),
                               Vector<double>("v", stored + n), Vector<double>("v", stored + n)};
   Result result;
-  Arena arena;
-  // Thrust may use up its copy of the batch.
+  // A peer may use up its copy of the batch.
   race.prepare = [&] {
     result = {};
     map.assign(ws, original);
     Kokkos::deep_copy(k[0], keys);
     Kokkos::deep_copy(v[0], values);
-    arena.used = 0;
   };
   race.enter("Upsweep", [&] {
     map.insert(ws, keys, values, Upsweep::Sum{});
@@ -85,9 +86,16 @@ void update(Race& race) {
     map.insert(ws, keys, values, Upsweep::Sum{}, Upsweep::deferred);
     result.unread = &map;
   });
+  race.enter("reproducible", [&] {
+    map.insert(ws, keys, values, Upsweep::Sum{}, Upsweep::reproducible);
+    result = {map.keys(), map.values()};
+  });
+#ifdef KOKKOS_ENABLE_CUDA
+  Arena arena;
   race.enter(
       "Thrust",
       [&] {
+        arena.used = 0;
         auto const on = thrust::cuda::par_nosync(arena).on(Exec().cuda_stream());
         thrust::stable_sort_by_key(on, k[0].data(), k[0].data() + n, v[0].data());
         auto const m = thrust::reduce_by_key(on, k[0].data(), k[0].data() + n, v[0].data(),
@@ -101,11 +109,90 @@ void update(Race& race) {
                                                 v[2].data(), k[3].data(), v[3].data());
         result.take(k[3], v[3], ends.first - k[3].data());
       },
-      faster_by(1.5));
+      within(0.8));
+#else
+  std::vector<std::pair<int, double>> batch(n);
+  race.enter("std with TBB", [&] {
+    for (int i = 0; i < n; ++i) batch[i] = {keys(i), values(i)};
+    std::stable_sort(std::execution::par, batch.begin(), batch.end(),
+                     [](auto const& a, auto const& b) { return a.first < b.first; });
+    int size = 0;
+    for (int i = 0, j = 0; i < stored || j < n;) {
+      bool const is_old = j == n || (i < stored && old_keys(i) <= batch[j].first);
+      int const key = is_old ? old_keys(i) : batch[j].first;
+      double sum = is_old ? old_values(i++) : batch[j++].second;
+      for (; j < n && batch[j].first == key; ++j) sum += batch[j].second;
+      k[3](size) = key;
+      v[3](size++) = sum;
+    }
+    result.take(k[3], v[3], size);
+  });
+#endif
   result.run(race);
   ws.check();
 }
-#endif
+
+/// A map of the even keys below `2 * size`, with room for more.
+struct Stored {
+  Upsweep::Workspace<Exec> ws{Exec()};
+  Map original, map;
+
+  Stored(int64_t size, int64_t more) {
+    original.insert(ws, even_keys(size), small_items<double>(size));
+    map.reserve(ws, size + more);
+  }
+
+  static Vector<int> even_keys(int64_t size) {
+    return tabulate<int>(
+        size, KOKKOS_LAMBDA(int64_t i) { return 2 * i; });
+  }
+};
+
+enum class Batch { spread, past_the_end, absent };
+
+/// 1,000 keys that the map does not have.
+void small_update(Race& race, Batch kind) {
+  constexpr int n = 1000;
+  int64_t const size = race.size;
+  Stored stored(size, n);
+  Map copy;
+  copy.reserve(stored.ws, size);
+  auto const keys = tabulate<int>(
+      n, KOKKOS_LAMBDA(int64_t i) {
+        int64_t const k = i * 997 % n;
+        return kind == Batch::past_the_end ? 2 * size + k : 2 * (k * (size / n)) + 1;
+      });
+  auto const values = small_items<double>(n);
+  race.prepare = [&] { stored.map.assign(stored.ws, stored.original); };
+  race.enter("Upsweep", [&] {
+    if (kind == Batch::absent) return stored.map.erase(stored.ws, keys);
+    stored.map.insert(stored.ws, keys, values, Upsweep::Sum{});
+  });
+  race.enter_unverified(
+      "assign", [&] { copy.assign(stored.ws, stored.original); },
+      kind == Batch::spread ? within(1.3) : Target{});
+  race.enter_copy(2 * size * int64_t(sizeof(int) + sizeof(double)));
+  race.run([&] { return stored.map.size() == size + (kind == Batch::absent ? 0 : n); });
+}
+
+/// Builds a map from batches of 1,000 keys that rise.
+void rising(Race& race) {
+  constexpr int n = 2000000, batch = 1000;
+  auto const keys = Stored::even_keys(n);
+  auto const values = small_items<double>(n);
+  Upsweep::Workspace const ws{Exec()};
+  Map map;
+  race.prepare = [&] { map = Map(); };
+  race.enter("Upsweep", [&] {
+    for (int i = 0; i < n; i += batch) {
+      map.insert(ws, Vector<int>(keys, std::pair(i, i + batch)),
+                 Vector<double>(values, std::pair(i, i + batch)), Upsweep::Sum{});
+    }
+  });
+  race.enter("one batch", [&] { map.insert(ws, keys, values, Upsweep::Sum{}); });
+  race.run(
+      [&] { return digest(map.keys()) == digest(keys) && digest(map.values()) == digest(values); });
+}
 
 /// Each key gets two updates on average.
 void build(Race& race) {
@@ -159,9 +246,14 @@ void build(Race& race) {
 }
 
 void add_cases() {
-#ifdef KOKKOS_ENABLE_CUDA
   add_sizes("SparseMap, update", 1 << 24, update);
-#endif
+  for (auto const& batch : {std::pair(Batch::spread, "1,000 new keys"),
+                            {Batch::past_the_end, "1,000 keys past the last"},
+                            {Batch::absent, "erasing 1,000 absent keys"}}) {
+    add_sizes(std::string("SparseMap, ") + batch.second, 1 << 24,
+              [=](Race& race) { small_update(race, batch.first); });
+  }
+  add_case("SparseMap, 2,000,000 rising keys", rising);
   add_sizes("SparseMap, build", on_gpu ? 1 << 24 : 1 << 22, build);
 }
 

@@ -1,1 +1,2 @@
 upsweep_benchmark(bench_team rows.cpp tiles.cpp)
+upsweep_benchmark(bench_team_sort sort.cpp)

@@ -1,3 +1,4 @@
+#include <Upsweep_Scan.hpp>
 #include <Upsweep_SparseMap.hpp>
 #include <map>
 #include <support/events.hpp>
@@ -78,6 +79,65 @@ TEST(SparseMap, SeededUpdatesMatchStdMap) {
   expect_like_std_map(1);
   expect_like_std_map(2);
   expect_like_std_map(3, portable);
+}
+
+/// Keys that rise, and now and then fall back among the last ones or the first.
+template <class... Options>
+void expect_rising_like_std_map(Options const&... options) {
+  std::mt19937 engine(4);
+  Workspace const ws{Exec()};
+  SparseMap<int, Affine> map;
+  std::map<int, Affine> expected;
+  for (int step = 0; step < 60; ++step) {
+    SCOPED_TRACE(step);
+    int const n = step == 30 ? 40000 : 100;
+    int const top = step < 30 ? 200 * step : 200 * step + 80000;
+    int const back = step == 30 ? top : std::array{0, 0, 70, 500}[engine() % 4];
+    auto keys = random_items(n, top - back, top + 199, engine());
+    if (step % 5 == 4) {
+      map.erase(ws, to_device(keys), options...);
+      for (int key : keys) expected.erase(key);
+    } else {
+      if (step % 3 == 1) keys[7] = expected.begin()->first;
+      auto const values = random_maps(n, engine());
+      auto const places = filled(n, -1);
+      map.insert(ws, to_device(keys), to_device(values), op(Compose{}), positions(places),
+                 options...);
+      for (int i = 0; i < n; ++i) {
+        auto const [entry, is_new] = expected.try_emplace(keys[i], values[i]);
+        if (!is_new) entry->second = Compose{}(entry->second, values[i]);
+      }
+      ASSERT_EQ(picked(to_host(map.keys()), to_host(places)), keys);
+    }
+    expect_same(map, expected);
+  }
+}
+
+TEST(SparseMap, RisingKeysMatchStdMap) {
+  expect_rising_like_std_map();
+  expect_rising_like_std_map(portable);
+}
+
+TEST(SparseMap, ChangesNearItsEndLeaveItInPlaceUnlessItIsHeld) {
+  SparseMap<int, int> map;
+  auto const some = [](std::vector<int> const& items) { return to_device(items); };
+  map.reserve(Exec(), 20);
+  map.insert(Exec(), some({1, 2, 3, 4, 5, 8}), filled(6, 1), Sum{});
+  int const* const address = map.keys().data();
+  map.insert(Exec(), some({9, 1}), filled(2, 1), Sum{});
+  map.insert(Exec(), some({7, 9}), filled(2, 1), Sum{});
+  map.erase(Exec(), some({0, 6}));
+  map.erase(Exec(), some({8}));
+  EXPECT_EQ(map.keys().data(), address);
+
+  auto copy = map;
+  map.insert(Exec(), some({10}), filled(1, 5), Sum{});
+  copy.insert(Exec(), some({11}), filled(1, 6), Sum{});
+  auto const held = copy.keys();
+  copy.erase(Exec(), some({9}));
+  expect_same(map, {{1, 2}, {2, 1}, {3, 1}, {4, 1}, {5, 1}, {7, 1}, {9, 2}, {10, 5}});
+  expect_same(copy, {{1, 2}, {2, 1}, {3, 1}, {4, 1}, {5, 1}, {7, 1}, {11, 6}});
+  EXPECT_TRUE(holds(held, {1, 2, 3, 4, 5, 7, 9, 11}));
 }
 
 std::vector<int> read_in_a_kernel(SparseMap<int, int> const& map) {
@@ -212,6 +272,53 @@ TEST(SparseMap, FloatKeysAndSumsRepeat) {
   map.insert(Exec(), to_device(keys), to_device(random_items(200000, -1., 1.)), Sum{});
   EXPECT_EQ(map.size(), 101);
   print_hash(to_host(map.values()));
+}
+
+TEST(SparseMap, ReproducibleSumsAreThoseOfReduce) {
+  Workspace const ws{Exec()};
+  int const n = 20000;
+  auto keys = random_items(n, 0, 2);
+  auto values = random_items(n, -1e9, 1e9);
+  std::map<int, double> expected;
+  for (int key : {0, 1, 2}) {
+    std::vector<double> own(key == 1 ? 1 : 0, 0.1);
+    for (int i = 0; i < n; ++i) {
+      if (keys[i] == key) own.push_back(values[i]);
+    }
+    expected[key] = Upsweep::reduce(ws, to_device(own), reproducible);
+  }
+  auto const expect_sums = [&](auto... options) {
+    SparseMap<int, double> map;
+    map.reserve(ws, 3);
+    map.insert(ws, filled(1, 1), filled(1, 0.1), Sum{}, reproducible, options...);
+    map.insert(ws, to_device(keys), to_device(values), Sum{}, reproducible, options...);
+    ws.check();
+    expect_same(map, expected);
+    std::reverse(keys.begin(), keys.end());
+    std::reverse(values.begin(), values.end());
+  };
+  expect_sums();
+  expect_sums();
+  expect_sums(deferred);
+}
+
+struct Deposit {
+  double mass[2];
+  float charge;
+  int hits;
+};
+
+TEST(SparseMap, ReproducibleReachesEachSummedField) {
+  auto const rules = per_field(field<&Deposit::mass>(Sum{}), field<&Deposit::charge>(Sum{}),
+                               field<&Deposit::hits>(Count{}));
+  SparseMap<int, Deposit> map;
+  map.insert(Exec(), filled(1, 5), to_device<Deposit>({{{1, 2}, 3, 0}}), rules, reproducible);
+  // In batch order, the large terms would swallow the small ones.
+  map.insert(
+      Exec(), filled(3, 5),
+      to_device<Deposit>({{{1e18, 1}, 1e9F, 0}, {{1, 1e18}, 1, 0}, {{-1e18, -1e18}, -1e9F, 0}}),
+      rules, reproducible);
+  expect_same(map, {{5, {{2, 3}, 4, 3}}});
 }
 
 }  // namespace Testing

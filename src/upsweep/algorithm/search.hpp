@@ -3,6 +3,7 @@
 #include <upsweep/algorithm/function.hpp>
 #include <upsweep/algorithm/sortedness.hpp>
 #include <upsweep/backend/map.hpp>
+#include <upsweep/team/search.hpp>
 
 namespace Upsweep {
 namespace Impl {
@@ -92,9 +93,11 @@ struct Search {
 /// `lower_bound(where, keys, queries, out, options...)`: `out[q]` is how many of the sorted keys go
 /// before `queries[q]`. `out` may be exactly `queries`. The call waits to check the order of the
 /// keys, which reads them all, unless `unchecked`.
-UPSWEEP_IMPL_FUNCTION<Impl::Search<false>> lower_bound{};
+///
+/// `lower_bound(keys, query, options...)` returns that for one query, on any thread of a kernel.
+UPSWEEP_IMPL_FUNCTION<Impl::Search<false>, Impl::ThreadSearch<false>> lower_bound{};
 
 /// `upper_bound(where, keys, queries, out, options...)`: the same, with the keys that tie.
-UPSWEEP_IMPL_FUNCTION<Impl::Search<true>> upper_bound{};
+UPSWEEP_IMPL_FUNCTION<Impl::Search<true>, Impl::ThreadSearch<true>> upper_bound{};
 
 }  // namespace Upsweep

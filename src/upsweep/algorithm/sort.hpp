@@ -3,6 +3,7 @@
 #include <upsweep/algorithm/padded_keys.hpp>
 #include <upsweep/algorithm/segmented_sort.hpp>
 #include <upsweep/algorithm/segments.hpp>
+#include <upsweep/team/sort.hpp>
 
 namespace Upsweep {
 namespace Impl {
@@ -206,11 +207,11 @@ struct SortPermutation {
 ///
 /// -0.0 ties with 0.0, negative NaNs go first and positive NaNs last, on every backend. The call
 /// waits only to check offsets.
-UPSWEEP_IMPL_FUNCTION<Impl::Sort> sort{};
+UPSWEEP_IMPL_FUNCTION<Impl::Sort, Impl::TeamSort> sort{};
 
 /// `sort_by_key(where, keys, values, options...)`: as `sort`, and each value follows its key.
 /// `values` may be a View of any rank, or fields.
-UPSWEEP_IMPL_FUNCTION<Impl::SortByKey> sort_by_key{};
+UPSWEEP_IMPL_FUNCTION<Impl::SortByKey, Impl::TeamSortByKey> sort_by_key{};
 
 /// `sort_permutation(where, keys, permutation, options...)`: `permutation[i]` is the index of the
 /// key that `sort` would put at `i`. The keys stay as they are.

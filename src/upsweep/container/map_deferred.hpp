@@ -121,6 +121,72 @@ void sort_admitted(Context<Exec>& context, int64_t n, Keys const& keys, Test con
   }
 }
 
+template <class Key>
+struct LocateBatch {
+  using value_type = int64_t;
+  SortedKeys<Key> stored;
+  Key const* batch;
+
+  KOKKOS_FUNCTION int64_t operator()(int64_t i) const { return stored.locate(batch[i]); }
+};
+
+/// What is known of each distinct key of a batch.
+template <class Key>
+struct Groups {
+  int64_t* starts;  // in the sorted batch, and then its end
+  int64_t* places;  // in the new map; the complement for a new key
+  Key* fresh;       // the new keys
+};
+
+/// The source and the sink of the inclusive scan that numbers the groups.
+template <class Key, bool KeepsPlaces>
+struct NumberGroups {
+  using value_type = KeyCounts;
+  Length n;
+  Key const* batch;
+  /// Where each key is in the old map; with `KeepsPlaces`, it becomes its place in the new one.
+  int64_t* located;
+  Groups<Key> groups;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool is_head(int64_t i) const {
+    // Without a branch, the loads of several items go out together.
+    return (i == 0) | Ascending<Key>{}(batch[i > 0 ? i - 1 : 0], batch[i]);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION KeyCounts operator()(int64_t i) const {
+    int const head = is_head(i);
+    return {head, head & int(located[i] < 0)};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i, KeyCounts const& counts) const {
+    bool const is_fresh = located[i] < 0;
+    int64_t const fresh = counts.fresh;
+    int64_t const place = new_place(located[i], fresh);
+    if constexpr (KeepsPlaces) located[i] = place;
+    if (i == n() - 1) groups.starts[counts.groups] = i + 1;
+    if (!is_head(i)) return;
+    groups.starts[counts.groups - 1] = i;
+    groups.places[counts.groups - 1] = is_fresh ? ~place : place;
+    if (is_fresh) groups.fresh[fresh - 1] = batch[i];
+  }
+};
+
+/// A sink that puts each group's fold after the stored value, if there is one.
+template <class Value, class Op>
+struct StoreGroups {
+  int64_t const* starts;
+  int64_t const* places;
+  Value* values;
+  Op op;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t g, Value const& fold) const {
+    int64_t const place = places[g];
+    Value result = place < 0 ? fold : op(values[place], fold);
+    op.describe(result, starts[g], starts[g + 1]);
+    values[place < 0 ? ~place : place] = result;
+  }
+};
+
 /// What an insert finds out on the device.
 struct InsertSizes {
   TakenCounts batch;  // its entries that count
@@ -138,10 +204,10 @@ struct DecideOnRoom {
   FaultNote note;
 
   KOKKOS_FUNCTION void operator()(KeyCounts const& counts) const {
-    int64_t const needed = stored.size() + int64_t(counts.fresh);
+    int64_t const needed = stored.size() + counts.fresh;
     bool const fits = needed <= stored.most;
     sizes->groups = fits ? counts.groups : 0;
-    sizes->fresh = fits ? int64_t(counts.fresh) : 0;
+    sizes->fresh = fits ? counts.fresh : 0;
     sizes->before = stored.size();
     if (fits) return;
     *is_refused = 1;
@@ -217,11 +283,11 @@ struct IsGroup {
 };
 
 /// Writes the fold of each of the groups, of which there are `n` at most.
-template <class... Options, class Exec, class Values, class Value, class Rule>
+template <class... Options, class Exec, class Values, class Value, class Rule, bool Exact>
 void fold_groups(Context<Exec>& context, int64_t n, Values const& sorted,
                  GroupOffsets const& offsets, Contiguous<Value> const& folds,
-                 [[maybe_unused]] Resolve<Rule> const& rule) {
-  if constexpr (OneOf<Rule, First, Last> || GroupRule<Rule>) {
+                 [[maybe_unused]] Resolve<Rule, Exact> const& rule) {
+  if constexpr (TakesOneEntry<Rule>) {
     OneOfGroup<std::is_same_v<Rule, First>, Values> const one{offsets.starts, sorted};
     transform(pick_backend<Exec, 0, Options...>(), context, n, masked(one, IsGroup{offsets.sizes}),
               folds);
@@ -269,6 +335,15 @@ void insert_admitted(Call const& call, Context<Exec>& context, MapStorage<Key, V
   fold_groups<Options...>(context, n, head_of(indexed(operands_of<Value>(values), origins), in_use),
                           GroupOffsets{groups.starts, sizes}, Contiguous<Value>{folds.data()},
                           rule);
+  if constexpr (has<Reproducible, Options...>) {
+    sum_parts<Options...>(context, n, operands_of<Value>(values), origins,
+                          GroupsToSum<Key, Value, GroupOffsets>{{n, {groups.starts, sizes}},
+                                                                batch.data,
+                                                                map.sorted(),
+                                                                map.now.values.data(),
+                                                                folds.data()},
+                          rule.rule);
+  }
 
   auto const now = map.now.entries(), spare = map.spare.entries();
   for_each_index("Upsweep::open gaps for new keys", context.exec(), map.room,
@@ -317,7 +392,7 @@ void erase_admitted(Call const& call, Context<Exec>& context, MapStorage<Key, Va
   for_each_index("Upsweep::flag erased keys", context.exec(), n,
                  FlagAdmitted<PositionsOf<Key, Keys>, Admitted<IsUsed>>{
                      {map.sorted(), keys}, admitted, {flags.data()}});
-  keep_unflagged<Options...>(context, map, flags.data(), Store<int64_t>{kept.data()});
+  keep_unflagged<Options...>(context, map, 0, flags.data(), Store<int64_t>{kept.data()});
   for_each_index("Upsweep::copy entries", context.exec(), map.room,
                  CopyEntries<Key, Value>{map.spare.entries(), map.now.entries(), kept.data(),
                                          map.count.data()});

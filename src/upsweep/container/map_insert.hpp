@@ -2,11 +2,10 @@
 
 // The steps by which a batch goes into the sorted arrays of a `SparseMap`.
 
-#include <upsweep/algorithm/merge.hpp>
-#include <upsweep/algorithm/segments.hpp>
 #include <upsweep/algorithm/sorted_batch.hpp>
-#include <upsweep/container/map_storage.hpp>
-#include <upsweep/container/rules.hpp>
+#include <upsweep/backend/splice.hpp>
+#include <upsweep/container/map_batch.hpp>
+#include <upsweep/container/map_sums.hpp>
 
 namespace Upsweep::Impl {
 
@@ -22,105 +21,10 @@ struct NeedsPositions : std::true_type {};
 template <class Exec, class Out>
 struct NeedsPositions<Exec, PositionsTo<Out>> : NeedsOutput<Exec, Out> {};
 
-template <class Key>
-struct LocateBatch {
-  using value_type = int64_t;
-  SortedKeys<Key> stored;
-  Key const* batch;
+/// Rules that take one entry of each group, and so need no fold.
+template <class Rule>
+concept TakesOneEntry = OneOf<Rule, First, Last> || GroupRule<Rule>;
 
-  KOKKOS_FUNCTION int64_t operator()(int64_t i) const { return stored.locate(batch[i]); }
-};
-
-/// A thread can fold a group of so many entries alone.
-inline constexpr int64_t short_group = 16;
-
-/// A group is a batch's entries with one key. This counts the groups, and those whose key is new to
-/// the map, and tells whether any is longer than `short_group`.
-struct KeyCounts {
-  int64_t groups;
-  std::uint64_t fresh : 63, crowded : 1;
-
-  KOKKOS_FUNCTION static KeyCounts of(int64_t groups, std::uint64_t fresh, bool crowded) {
-    return {groups, fresh & INT64_MAX, crowded};
-  }
-  KOKKOS_FUNCTION KeyCounts operator+(KeyCounts const& b) const {
-    return of(groups + b.groups, fresh + b.fresh, (crowded | b.crowded) != 0);
-  }
-};
-
-/// What is known of each distinct key of a batch.
-template <class Key>
-struct Groups {
-  int64_t* starts;  // in the sorted batch, and then its end
-  int64_t* places;  // in the new map; the complement for a new key
-  Key* fresh;       // the new keys
-};
-
-/// The source and the sink of the inclusive scan that numbers the groups.
-template <class Key, bool KeepsPlaces>
-struct NumberGroups {
-  using value_type = KeyCounts;
-  Length n;
-  Key const* batch;
-  /// Where each key is in the old map; with `KeepsPlaces`, it becomes its place in the new one.
-  int64_t* located;
-  Groups<Key> groups;
-
-  KOKKOS_FORCEINLINE_FUNCTION bool is_head(int64_t i) const {
-    return i == 0 || Ascending<Key>{}(batch[i - 1], batch[i]);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION KeyCounts operator()(int64_t i) const {
-    // Without branches, the loads of several items go out together.
-    auto const follows = [&](int64_t distance) {
-      return (i >= distance) & !Ascending<Key>{}(batch[i >= distance ? i - distance : 0], batch[i]);
-    };
-    int const head = !follows(1);
-    return KeyCounts::of(head, head & int(located[i] < 0), follows(short_group));
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i, KeyCounts const& counts) const {
-    bool const is_fresh = located[i] < 0;
-    auto const fresh = int64_t(counts.fresh);
-    int64_t const place = fresh + (is_fresh ? ~located[i] - 1 : located[i]);
-    if constexpr (KeepsPlaces) located[i] = place;
-    if (i == n() - 1) groups.starts[counts.groups] = i + 1;
-    if (!is_head(i)) return;
-    groups.starts[counts.groups - 1] = i;
-    groups.places[counts.groups - 1] = is_fresh ? ~place : place;
-    if (is_fresh) groups.fresh[fresh - 1] = batch[i];
-  }
-};
-
-/// The values for a merge of stored keys with new ones. A new key gets a placeholder, which the
-/// fold of its group then overwrites.
-template <class Value>
-struct StoredOrBlank {
-  int64_t stored;
-  Value const* values;
-
-  KOKKOS_FORCEINLINE_FUNCTION Value operator()(int64_t origin) const {
-    return origin < stored ? values[origin] : blank<Value>();
-  }
-};
-
-/// A sink that puts each group's fold after the stored value, if there is one.
-template <class Value, class Op>
-struct StoreGroups {
-  int64_t const* starts;
-  int64_t const* places;
-  Value* values;
-  Op op;
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t g, Value const& fold) const {
-    int64_t const place = places[g];
-    Value result = place < 0 ? fold : op(values[place], fold);
-    op.describe(result, starts[g], starts[g + 1]);
-    values[place < 0 ? ~place : place] = result;
-  }
-};
-
-/// For rules that take one entry of each group, and so need no fold.
 template <bool TakesFirst, class Values>
 struct OneOfGroup {
   using value_type = ValueOf<Values>;
@@ -132,33 +36,112 @@ struct OneOfGroup {
   }
 };
 
-template <class Values, class Op>
-struct FoldOfGroup {
+/// A sink that finishes each group's fold.
+template <class Value, class Rule>
+struct DescribeGroups {
   int64_t const* starts;
-  Values sorted;
-  Op op;
+  Value* folds;
+  Rule rule;
 
-  KOKKOS_FORCEINLINE_FUNCTION auto operator()(int64_t g) const {
-    return serial_fold(starts[g], starts[g + 1] - starts[g], sorted, op);
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t g, Value fold) const {
+    rule.describe(fold, starts[g], starts[g + 1]);
+    folds[g] = fold;
   }
 };
 
+/// Gives `out` the fold of each group, however long they are.
 template <class... Options, class Exec, class Values, class Value, class Rule>
-void store_groups(Context<Exec>& context, int64_t n, Values const& sorted, KeyCounts const& counts,
-                  StoreGroups<Value, Resolve<Rule>> const& store) {
-  constexpr auto backend = pick_backend<Exec, 0, Options...>();
-  int64_t const count = counts.groups;
-  if constexpr (OneOf<Rule, First, Last> || GroupRule<Rule>) {
-    transform(backend, context, count,
-              OneOfGroup<std::is_same_v<Rule, First>, Values>{store.starts, sorted}, store);
-  } else if (!counts.crowded) {
-    transform(backend, context, count,
-              FoldOfGroup<Values, Resolve<Rule>>{store.starts, sorted, store.op}, store);
+void fold_long_groups(Context<Exec>& context, int64_t n, Values const& sorted, int64_t groups,
+                      DescribeGroups<Value, Rule> const& out) {
+  using Plain = decltype(Rule::rule);
+  if constexpr (TakesOneEntry<Plain>) {
+    transform(pick_backend<Exec, 0, Options...>(), context, groups,
+              OneOfGroup<std::is_same_v<Plain, First>, Values>{out.starts, sorted}, out);
   } else {
     run_bounded<Options...>(
-        context, segmented_job(n, sorted, Discard{}, store, store.op, Maybe<Value>{}, true),
-        Bounds<Contiguous<int64_t const>>{count, {store.starts}});
+        context, segmented_job(n, sorted, Discard{}, out, out.rule, Maybe<Value>{}, true),
+        Bounds<Contiguous<int64_t const>>{groups, {out.starts}});
   }
+}
+
+/// The head of each group writes its edit. It folds the group too, unless `starts` are wanted for
+/// a later kernel that does.
+template <class Key, class Values, class Rule, bool KeepsPlaces>
+struct WriteEdits {
+  using Value = ValueOf<Values>;
+  int64_t n;
+  Key const* batch;
+  Values sorted;
+  BatchMarks marks;
+  /// Where each key is in the old map; with `KeepsPlaces`, it becomes its place in the new one.
+  int64_t* located;
+  int64_t* starts;
+  Edits<Key, Value> edits;
+  Rule rule;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i) const {
+    // All loads come before the first store, which they could not pass.
+    KeyCounts const counts = marks.through(i);
+    Key const key = batch[i];
+    bool const is_fresh = located[i] < 0;
+    int64_t const place = new_place(located[i], counts.fresh), g = counts.groups - 1;
+    if (marks.has(BatchMarks::head, i)) {
+      if (starts == nullptr) {
+        Value fold = sorted(i);
+        int64_t stop = i + 1;
+        for (; stop < n && !marks.has(BatchMarks::head, stop); ++stop) {
+          fold = rule(fold, sorted(stop));
+        }
+        rule.describe(fold, i, stop);
+        edits.values[g] = fold;
+      } else {
+        starts[g] = i;
+        if (i == 0) starts[edits.count] = n;
+      }
+      edits.places[g] = is_fresh ? ~place : place;
+      edits.shifts[g] = counts.fresh - int(is_fresh);
+      if (is_fresh) edits.keys[counts.fresh - 1] = key;
+    }
+    if constexpr (KeepsPlaces) located[i] = place;
+  }
+};
+
+/// Applies the edits before `end`, where no entry moves.
+template <class Key, class Value, class Rule>
+struct EditInPlace {
+  Edits<Key, Value> edits;
+  int64_t end;
+  Value* values;
+  Rule rule;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t e) const {
+    int64_t const place = edits.places[e];
+    if (place >= 0 && place < end) values[place] = rule(values[place], edits.values[e]);
+  }
+};
+
+/// Changes the map, whose entries before `first` do not move. Nothing can fail after its first
+/// write to the map.
+template <class... Options, class Exec, class Key, class Value, class Space, class Rule>
+void apply_edits(Call const& call, Context<Exec>& context, MapStorage<Key, Value, Space>& map,
+                 Edits<Key, Value> const& edits, int64_t first, Rule const& rule) {
+  int64_t const size = map.size + edits.insertions;
+  bool const stays = map.can_change_in_place(first, size);
+  bool const appends = stays && first == map.size;
+  if (!appends) map.make_spare(call, context.exec(), size);
+  if (!appends || edits.insertions > 0) {
+    splice_kernel(
+        pick_backend<Exec, 0, Options...>(), context,
+        SpliceJob<Key, Value, Rule>{stays ? first : 0, size, map.now.entries(),
+                                    (appends ? map.now : map.spare).entries(), edits, rule});
+  }
+  if (!stays) return map.adopt_spare(size);
+  if (edits.count > edits.insertions) {
+    for_each_entry<Options...>(
+        "Upsweep::change values", context.exec(), edits.count,
+        EditInPlace<Key, Value, Rule>{edits, first, map.now.values.data(), rule});
+  }
+  appends ? map.set_size(size) : map.template adopt_tail<Options...>(context, first, size);
 }
 
 /// Checks the `positions` of an insert, and returns their sink.
@@ -208,35 +191,41 @@ void insert_batch(Call const& call, Context<Exec>& context, MapStorage<Key, Valu
   sort_batch<Options...>(context, n, operands_of<Key>(source_of(keys.value)),
                          Contiguous<Key>{batch.data()}, origins, Ascending<Key>{});
 
-  Scratch<int64_t, Exec> const numbers(context, 3 * n + 1);
+  int64_t const mark_words = ceil_div(n, BatchMarks::per_word);
+  Scratch<int64_t, Exec> const numbers(context, 4 * n + 1);
+  Scratch<std::uint64_t, Exec> const mark_room(context, mark_words);
+  Scratch<KeyCounts, Exec> const count_room(context, mark_words);
+  Scratch<Value, Exec> const folds(context, n);
   int64_t* const located = numbers.data();
-  Groups<Key> const groups{located + 2 * n, located + n, batch.data() + n};
-  transform(pick_backend<Exec, 0, Options...>(), context, n,
-            LocateBatch<Key>{map.sorted(), batch.data()}, Contiguous<int64_t>{located});
-  NumberGroups<Key, has<PositionsKind, Options...>> const number{
-      {n}, batch.data(), located, groups};
-  auto const counts = await_value<KeyCounts>(context, [&](auto store) {
-    run_job<Options...>(context,
-                        scan_job(n, number, number, Sum{}, Maybe<KeyCounts>{}, true, store));
-  });
+  BatchMarks const marks{mark_room.data(), count_room.data()};
+  BatchSummary const found =
+      locate_batch<Options...>(context, map.sorted(), batch.data(), n, located, marks);
 
-  auto const fresh = int64_t(counts.fresh);
-  bool const moves = fresh > 0 || map.now.are_shared() ||
-                     overlap(values.footprint(), argument("values", map.now.values).footprint());
-  if (moves) {
-    map.make_spare(call, context.exec(), map.size + fresh);
-    auto const spare = map.spare.entries();
-    WriteMerged<Contiguous<Key>, StoredOrBlank<Value>, Contiguous<Value>> const gaps{
-        spare.keys, {map.size, map.now.values.data()}, spare.values};
-    run_merge<Options...>(context,
-                          merge_job(map.size, Contiguous<Key const>{map.now.keys.data()}, fresh,
-                                    Contiguous<Key const>{groups.fresh}, Ascending<Key>{}, gaps));
+  // The values may be the map's own, so they are folded before it changes.
+  Edits<Key, Value> const edits{found.counts.groups, found.counts.fresh, located + n,
+                                located + 2 * n,     folds.data(),       batch.data() + n};
+  int64_t* const starts =
+      found.has_long_group || has<Reproducible, Options...> ? located + 3 * n : nullptr;
+  auto sorted = indexed(operands_of<Value>(source_of(values.value)), origins);
+  for_each_entry<Options...>(
+      "Upsweep::fold the groups of a batch", context.exec(), n,
+      WriteEdits<Key, decltype(sorted), decltype(rule), has<PositionsKind, Options...>>{
+          n, batch.data(), sorted, marks, located, starts, edits, rule});
+  if (starts != nullptr) {
+    fold_long_groups<Options...>(context, n, sorted, edits.count,
+                                 DescribeGroups<Value, decltype(rule)>{starts, folds.data(), rule});
   }
-  store_groups<Options...>(
-      context, n, indexed(operands_of<Value>(source_of(values.value)), origins), counts,
-      StoreGroups<Value, decltype(rule)>{groups.starts, groups.places,
-                                         (moves ? map.spare : map.now).values.data(), rule});
-  if (moves) map.adopt_spare(map.size + fresh);
+  if constexpr (has<Reproducible, Options...>) {
+    sum_parts<Options...>(
+        context, n, sorted.items, origins,
+        GroupsToSum<Key, Value, Contiguous<int64_t const>>{{edits.count, {starts}},
+                                                           batch.data(),
+                                                           map.sorted(),
+                                                           map.now.values.data(),
+                                                           folds.data()},
+        rule.rule);
+  }
+  apply_edits<Options...>(call, context, map, edits, std::min(found.first_fresh, map.size), rule);
   // Last, since nothing can fail from here on.
   if constexpr (has<PositionsKind, Options...>) {
     transform(pick_backend<Exec, 0, Options...>(), context, n, Contiguous<int64_t const>{located},

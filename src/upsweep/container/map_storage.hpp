@@ -1,8 +1,9 @@
 #pragma once
 
 // The two sets of arrays of a `SparseMap`. An update builds the new map in the spare set and then
-// swaps, so one that throws changes nothing, and a warm one allocates nothing. A `deferred`
-// update copies back in place of the swap, so that a graph finds the map where it left it.
+// swaps, so one that throws changes nothing, and a warm one allocates nothing. One that moves only
+// the last entries copies those back instead. So does a `deferred` update, so that a graph finds
+// the map where it left it.
 
 #include <upsweep/backend/jobs/entries.hpp>
 #include <upsweep/container/map_keys.hpp>
@@ -15,6 +16,9 @@ struct MapArrays {
   Kokkos::View<Value*, MemorySpace> values;
 
   EntryArrays<Key, Value> entries() const { return {{keys.data()}, {values.data()}}; }
+  EntryArrays<Key, Value> entries_from(int64_t first) const {
+    return {{keys.data() + first}, {values.data() + first}};
+  }
   /// Whether the user holds them too, in a View or in a copy of the map.
   bool are_shared() const { return keys.use_count() > 1 || values.use_count() > 1; }
 };
@@ -74,13 +78,14 @@ struct MapStorage {
       context.throw_kept_fault();
       map.size = await_copy(context, map.count.data());
       map.is_on_device = false;
+      size_ = map.size;
       goes_back_ = map.is_captured;
     }
     SizeOnHost(SizeOnHost const&) = delete;
     SizeOnHost& operator=(SizeOnHost const&) = delete;
 
     ~SizeOnHost() {
-      if (!goes_back_ || map_.now.keys.data() != keys_) return;
+      if (!goes_back_ || map_.now.keys.data() != keys_ || map_.size != size_) return;
       map_.size = map_.room;
       map_.is_on_device = true;
     }
@@ -88,6 +93,7 @@ struct MapStorage {
    private:
     MapStorage& map_;
     Key const* keys_;
+    int64_t size_ = 0;
     bool goes_back_ = false;
   };
 
@@ -136,8 +142,27 @@ struct MapStorage {
              with_room(call, exec, spare.values, n, "Upsweep::SparseMap::values")};
   }
 
+  /// Whether an update that moves the entries from `first` on should leave the others where they
+  /// are. Those that move are then copied twice.
+  bool can_change_in_place(int64_t first, int64_t new_size) const {
+    bool const has_room = new_size <= std::min(size_of(now.keys), size_of(now.values));
+    return has_room && !now.are_shared() && 3 * (size - first) <= size;
+  }
+
   void adopt_spare(int64_t new_size) {
     std::swap(now, spare);
+    set_size(new_size);
+  }
+
+  /// Takes only the entries from `first` on.
+  template <class... Options, class Exec>
+  void adopt_tail(Context<Exec>& context, int64_t first, int64_t new_size) {
+    transform(pick_backend<Exec, 0, Options...>(), context, new_size - first,
+              spare.entries_from(first), now.entries_from(first));
+    set_size(new_size);
+  }
+
+  void set_size(int64_t new_size) {
     size = new_size;
     is_on_device = false;
     if (size > room) room = std::min(with_headroom(size), size_of(now.keys));

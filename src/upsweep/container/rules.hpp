@@ -90,8 +90,9 @@ KOKKOS_FORCEINLINE_FUNCTION void for_field(Field<Member, Rule> const& field, T& 
   for_parts(field.rule, value.*Member, other.*Member, visit);
 }
 
-/// A rule as an operator. What it does not name takes the later value.
-template <class Rule>
+/// A rule as an operator. What it does not name takes the later value. So do the sums of an `Exact`
+/// rule, which are made apart.
+template <class Rule, bool Exact>
 struct Resolve {
   Rule rule;
 
@@ -100,7 +101,9 @@ struct Resolve {
     T result = later;
     for_parts(rule, result, earlier,
               []<class Op, class Part>(Op const& op, Part& b, Part const& a) {
-                if constexpr (!GroupRule<Op>) b = op(a, b);
+                if constexpr (!GroupRule<Op>) {
+                  if constexpr (!AnyBinned<typename OrderFree<Exact, Op, Part>::type>) b = op(a, b);
+                }
               });
     return result;
   }
@@ -139,7 +142,7 @@ auto rule_of(Options const&... options) {
   using Kind = std::conditional_t<has<GroupKind, Options...>, GroupKind,
                                   std::conditional_t<has<Count, Options...>, Count, OperatorKind>>;
   auto rule = Impl::get<Kind>(options..., Last{});
-  return Resolve<decltype(rule)>{rule};
+  return Resolve<decltype(rule), has<Reproducible, Options...>>{rule};
 }
 
 }  // namespace Impl

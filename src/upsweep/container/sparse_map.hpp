@@ -10,7 +10,8 @@ template <class... More>
 using EraseOptions = Accepts<CountKind, Unchecked, Deferred, UsePortable, Label, More...>;
 
 template <class... More>
-using InsertOptions = EraseOptions<OperatorKind, GroupKind, Count, PositionsKind, More...>;
+using InsertOptions =
+    EraseOptions<OperatorKind, GroupKind, Count, PositionsKind, Reproducible, More...>;
 
 /// The arguments of a lookup of many keys.
 template <class Exec, class Space, class Key, class Keys, class Out, class... Options>
@@ -124,8 +125,8 @@ class SparseMap {
   }
 
   /// Folds each of `values` into its key's, in batch order, by a rule: an operator, `per_field`,
-  /// `GroupStart`, `GroupStop` or `Count`. The default is `Last`. Waits to learn the new size,
-  /// unless `deferred`.
+  /// `GroupStart`, `GroupStop` or `Count`. The default is `Last`. With `reproducible`, sums do not
+  /// depend on that order. Waits to learn the new size, unless `deferred`.
   template <Impl::LocalOnly Where, class Keys, class Values, class... Options>
   void insert(Where const& where, Keys const& keys, Values const& values,
               Options const&... options) {

@@ -132,18 +132,22 @@ struct Ascending : Less {};
 template <RadixKey Key>
 struct Ascending<Key> : RadixOrder<Key, false, false> {};
 
+template <class Key>
+KOKKOS_FUNCTION constexpr bool is_range_of(Bits bits) {
+  return bits.begin >= 0 && bits.begin <= bits.end && bits.end <= int(8 * sizeof(Key));
+}
+
 /// The call's order, as a function that says whether one key goes before another. A search may
 /// compare a `Key` with an `Other`.
 template <class Key, class Other = Key, class... Options>
-auto order_of([[maybe_unused]] Call const& call, Options const&... options) {
+KOKKOS_FUNCTION auto unchecked_order([[maybe_unused]] Options const&... options) {
   constexpr bool descends = has<Descending, Options...>;
   if constexpr (RadixKey<Key> && std::is_same_v<Key, Other> && !has<CompareKind, Options...>) {
     using Order = RadixOrder<Key, descends, has<Bits, Options...>>;
     Bits const bits = Impl::get<Bits>(options..., Order{}.bits);
-    if (bits.begin < 0 || bits.begin > bits.end || bits.end > Order::key_bits) {
-      call.fail("bits(", bits.begin, ", ", bits.end, ") is no range of a key's ", Order::key_bits);
-    }
-    auto const below = [](int bit) { return (bit < 64 ? std::uint64_t(1) << bit : 0) - 1; };
+    auto const below = [](int bit) {
+      return (unsigned(bit) < 64 ? std::uint64_t(1) << bit : 0) - 1;
+    };
     return Order{bits, typename Order::Ordinal(below(bits.end) ^ below(bits.begin))};
   } else {
     static_assert(!has<Bits, Options...>,
@@ -157,17 +161,28 @@ auto order_of([[maybe_unused]] Call const& call, Options const&... options) {
   }
 }
 
+/// The same for a call from the host, which throws if its `bits` are bad.
+template <class Key, class Other = Key, class... Options>
+auto order_of([[maybe_unused]] Call const& call, Options const&... options) {
+  if constexpr (has<Bits, Options...>) {
+    if (Bits const bits = Impl::get<Bits>(options...); !is_range_of<Key>(bits)) {
+      call.fail("bits(", bits.begin, ", ", bits.end, ") is no range of a key's ", 8 * sizeof(Key));
+    }
+  }
+  return unchecked_order<Key, Other>(options...);
+}
+
 }  // namespace Impl
 
 /// Larger keys go first. Equal keys still keep their order.
 inline constexpr Impl::Descending descending{};
 
 /// Only the key bits from `begin` up to `end` matter.
-inline Impl::Bits bits(int begin, int end) { return {begin, end}; }
+KOKKOS_INLINE_FUNCTION Impl::Bits bits(int begin, int end) { return {begin, end}; }
 
 /// `f(a, b)` says whether `a` goes before `b`. It must be a strict weak order.
 template <class F>
-Impl::UserCompare<F> compare(F const& f) {
+KOKKOS_FUNCTION Impl::UserCompare<F> compare(F const& f) {
   return {{}, f};
 }
 

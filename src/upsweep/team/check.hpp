@@ -78,6 +78,11 @@ class Check {
     if (size_of(flags) < n_) fail("Upsweep: there are fewer flags than items", size_of(flags));
   }
 
+  template <class Values>
+  KOKKOS_FORCEINLINE_FUNCTION void enough_values(Values const& values) {
+    if (size_of(values) < n_) fail("Upsweep: there are fewer values than keys", size_of(values));
+  }
+
   template <class Out>
   KOKKOS_FORCEINLINE_FUNCTION void room_in(Out const& out) {
     if (size_of(out) < n_) fail("Upsweep: the output is shorter than the input", size_of(out));

@@ -145,6 +145,26 @@ class ShuffleGroup {
     return static_cast<T*>(shared_bytes<given * warp_size>());
   }
 
+  template <class T>
+  struct Buffer {
+    T* data;
+    int size;
+  };
+
+  /// This group's part of so many `Bytes` that the team shares. The parts of threads are cut by
+  /// bytes, so that they stay apart whatever type each one holds.
+  template <class T, int Bytes>
+  __device__ Buffer<T> buffer() const {
+    T* const all = static_cast<T*>(shared_bytes<Bytes>());
+    if constexpr (narrow) {
+      unsigned const part = Bytes / team_threads();
+      int const first = int((team_thread_index() * part + sizeof(T) - 1) / sizeof(T));
+      return {all + first, int((team_thread_index() + 1) * part / sizeof(T)) - first};
+    } else {
+      return {all, Bytes / int(sizeof(T))};
+    }
+  }
+
  private:
   __device__ unsigned thread() const {
     return team_thread_index() * lanes_ + (Usual ? 0 : vector_index());

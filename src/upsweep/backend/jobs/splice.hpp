@@ -1,0 +1,41 @@
+#pragma once
+
+#include <upsweep/backend/jobs/entries.hpp>
+
+namespace Upsweep::Impl {
+
+/// Changes to an array of entries, in the order of their places in the result. Each inserts an
+/// entry, or has a value for one that is there.
+template <class Key, class Value>
+struct Edits {
+  int64_t count, insertions;
+  int64_t* places;  // the complement for an insertion
+  int64_t* shifts;  // how many insertions come earlier
+  Value* values;
+  Key* keys;  // of the insertions alone
+
+  KOKKOS_FORCEINLINE_FUNCTION int64_t place(int64_t e) const {
+    return places[e] < 0 ? ~places[e] : places[e];
+  }
+  KOKKOS_FORCEINLINE_FUNCTION int64_t shift(int64_t e) const {
+    return e < count ? shifts[e] : insertions;
+  }
+  KOKKOS_FUNCTION int64_t first_from(int64_t position) const {
+    return partition_point(0, count, [&](int64_t e) { return place(e) < position; });
+  }
+};
+
+/// Writes the edited entries from `begin` up to `end`, of which there is one at least. An entry
+/// that is there gets `op(its value, the edit's)`. Unlike a merge, this compares no keys.
+template <class Key, class Value, class Op>
+struct SpliceJob {
+  using key_type = Key;
+  using value_type = Value;
+
+  int64_t begin, end;
+  EntryArrays<Key, Value> from, to;
+  Edits<Key, Value> edits;
+  Op op;
+};
+
+}  // namespace Upsweep::Impl

@@ -1,0 +1,209 @@
+#pragma once
+
+// The sorts and merges of as many items as a buffer holds. Each kind of tile has `sort(first,
+// count)` for up to `run()` items, and `merge(runs)` for up to `capacity()`.
+
+#include <upsweep/core/entries.hpp>
+#include <upsweep/team/exchange.hpp>
+#include <upsweep/team/rotate.hpp>
+
+namespace Upsweep::Impl::Collective {
+
+/// Reads `0 < count <= N` items, and sorts them in registers by odd-even transposition, which is
+/// stable. Copies of the last in order fill the other places, so `order` sees only real keys.
+template <class T, int N, class Read, class Order>
+KOKKOS_FORCEINLINE_FUNCTION void sort_held(Slot<T> (&held)[N], int count, Read const& read,
+                                           Order const& order) {
+  T highest = held[0].value = read(0);
+  UPSWEEP_IMPL_UNROLL
+  for (int k = 1; k < N; ++k) {
+    held[k].value = k < count ? read(k) : highest;
+    if (order(highest.key, held[k].value.key)) highest = held[k].value;
+  }
+  UPSWEEP_IMPL_UNROLL
+  for (int round = 0; round < N; ++round) {
+    UPSWEEP_IMPL_UNROLL
+    for (int k = round & 1; k + 1 < N; k += 2) {
+      T const a = held[k].value, b = held[k + 1].value;
+      bool const swaps = order(b.key, a.key);
+      held[k].value = swaps ? b : a;
+      held[k + 1].value = swaps ? a : b;
+    }
+  }
+}
+
+/// A tile of one thread, with a buffer of so many `Bytes` on its stack.
+template <class Items, class Order, int Bytes>
+class PrivateTile {
+  using T = ValueOf<Items>;
+  static constexpr int held_items = sizeof(T) <= 16 ? 4 : 2;
+  static constexpr int size = Bytes / sizeof(T) > held_items ? Bytes / sizeof(T) : held_items;
+
+ public:
+  KOKKOS_FUNCTION PrivateTile(Items const& items, Order const& order)
+      : items_(items), order_(order) {}
+
+  KOKKOS_FUNCTION static constexpr int run() { return held_items; }
+  KOKKOS_FUNCTION static constexpr int capacity() { return size; }
+
+  KOKKOS_FUNCTION void sort(int64_t first, int count) const {
+    Slot<T> held[held_items];
+    sort_held(
+        held, count, [&](int k) { return items_(first + k); }, order_);
+    for (int k = 0; k < count; ++k) items_(first + k, held[k].value);
+  }
+
+  KOKKOS_FUNCTION void merge(RunPair<int64_t> const& runs) const {
+    Items const items = items_;  // a copy, which no store can change
+    if (runs.first == runs.middle || runs.middle == runs.last) return;
+    if (!order_(items.keys(runs.middle), items.keys(runs.middle - 1))) return;
+    alignas(T) unsigned char bytes[size * sizeof(T)];
+    T* const buffer = reinterpret_cast<T*>(bytes);
+    int const count = int(runs.last - runs.first), middle = int(runs.middle - runs.first);
+    for (int k = 0; k < count; ++k) buffer[k] = items(runs.first + k);
+    int i = 0, j = middle;
+    int64_t to = runs.first;
+    // The choice is arithmetic, since no processor could predict a branch.
+    while (i < middle && j < count) {
+      int const from_right = int(order_(buffer[j].key, buffer[i].key));
+      items(to++, buffer[i + (-from_right & (j - i))]);
+      i += 1 - from_right;
+      j += from_right;
+    }
+    while (i < middle) items(to++, buffer[i++]);
+  }
+
+ private:
+  Items const& items_;
+  Order const& order_;
+};
+
+/// A tile that a group sorts in memory that its members share, as in moderngpu's block sort: each
+/// holds `N` items, and finds those of the next round by merge path. `N` is odd, which spreads the
+/// members over the banks. Each call follows a barrier, and ends with one.
+template <class Group, class Items, class Order, int N>
+class SharedTile {
+  using T = ValueOf<Items>;
+
+ public:
+  /// The buffer has room for so many items, of which one is only read past the end of a run.
+  KOKKOS_FORCEINLINE_FUNCTION SharedTile(Group const& group, Items const& items, Order const& order,
+                                         T* buffer, int room)
+      : group_(group),
+        items_(items),
+        order_(order),
+        buffer_(buffer),
+        capacity_(Kokkos::max(Kokkos::min((room - 1) / N, group.size()) * N, 1)) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION int run() const { return capacity_; }
+  KOKKOS_FORCEINLINE_FUNCTION int capacity() const { return capacity_; }
+
+  KOKKOS_FORCEINLINE_FUNCTION void sort(int64_t first, int count) const {
+    if (count < 2) return;
+    int const own = group_.rank() * N;
+    Slot<T> held[N];
+    load(first, count, held);
+    if (own < count) {
+      sort_held(
+          held, count - own, [&](int k) { return buffer_[own + k]; }, order_);
+      put(held);
+    }
+    UPSWEEP_IMPL_NO_UNROLL
+    for (int members = 2; members * N < 2 * count; members *= 2) {
+      int const begin = (group_.rank() & -members) * N;
+      meet(members);
+      merge_round({begin, Kokkos::min(begin + members / 2 * N, count),
+                   Kokkos::min(begin + members * N, count)},
+                  members, held);
+    }
+    store(first, count);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void merge(RunPair<int64_t> const& runs) const {
+    if (runs.first == runs.middle || runs.middle == runs.last) return;
+    int const count = int(runs.last - runs.first);
+    Slot<T> held[N];
+    load(runs.first, count, held);
+    merge_round({0, int(runs.middle - runs.first), count}, group_.size(), held);
+    store(runs.first, count);
+  }
+
+ private:
+  /// A barrier among each so many members, or more.
+  KOKKOS_FORCEINLINE_FUNCTION void meet([[maybe_unused]] int members) const {
+    if constexpr (Group::shuffles) {
+      if (members <= group_.width()) return group_.warp_barrier();
+    }
+    group_.barrier();
+  }
+
+  // Neighbours read neighbouring items, and each has all its loads in flight at once.
+  KOKKOS_FORCEINLINE_FUNCTION void load(int64_t first, int count, Slot<T> (&held)[N]) const {
+    int const rank = group_.rank(), size = group_.size();
+    UPSWEEP_IMPL_UNROLL
+    for (int k = 0; k < N; ++k) {
+      if (rank + k * size < count) held[k].value = items_(first + rank + k * size);
+    }
+    UPSWEEP_IMPL_UNROLL
+    for (int k = 0; k < N; ++k) {
+      if (rank + k * size < count) buffer_[rank + k * size] = held[k].value;
+    }
+    group_.barrier();
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void store(int64_t first, int count) const {
+    int const rank = group_.rank(), size = group_.size();
+    group_.barrier();
+    UPSWEEP_IMPL_UNROLL
+    for (int k = 0; k < N; ++k) {
+      if (rank + k * size < count) items_(first + rank + k * size, buffer_[rank + k * size]);
+    }
+    group_.barrier();
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void put(Slot<T> const (&held)[N]) const {
+    UPSWEEP_IMPL_UNROLL
+    for (int k = 0; k < N; ++k) buffer_[group_.rank() * N + k] = held[k].value;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void merge_round(RunPair<int> const& runs, int members,
+                                               Slot<T> (&held)[N]) const {
+    int const own = group_.rank() * N;
+    if (own < runs.last) {
+      int const from = merge_path(
+          runs, own, [&](int i) { return buffer_[i].key; }, order_);
+      T const *left = buffer_ + from, *right = buffer_ + (runs.middle + own - from);
+      T const *const middle = buffer_ + runs.middle, *const last = buffer_ + runs.last;
+      T x = *left, y = *right;
+      UPSWEEP_IMPL_UNROLL
+      for (int k = 0; k < N; ++k) {
+        bool const from_right = right < last && (left >= middle || order_(y.key, x.key));
+        held[k].value = from_right ? y : x;
+        if (k + 1 == N) break;
+#ifdef ONELOAD
+        right += from_right;
+        left += !from_right;
+        T const next = *(from_right ? right : left);
+        x = from_right ? x : next;
+        y = from_right ? next : y;
+#else
+        if (from_right) {
+          y = *++right;
+        } else {
+          x = *++left;
+        }
+#endif
+      }
+    }
+    meet(members);
+    if (own < runs.last) put(held);
+  }
+
+  Group const& group_;
+  Items const& items_;
+  Order const& order_;
+  T* buffer_;
+  int capacity_;
+};
+
+}  // namespace Upsweep::Impl::Collective
