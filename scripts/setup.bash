@@ -86,6 +86,6 @@ configure() {
 }
 
 configure_benchmarks() {
-  install_packages libbenchmark-dev libtbb-dev libhwy-dev
+  install_packages libbenchmark-dev libtbb-dev libhwy-dev libips4o-dev
   configure build/bench -DUpsweep_ENABLE_BENCHMARKS=ON "$@" >&2
 }

@@ -8,6 +8,7 @@
 
 #include <Kokkos_Sort.hpp>
 #include <execution>
+#include <ips4o.hpp>
 #include <numeric>
 #endif
 
@@ -87,9 +88,62 @@ void enter_peers(Race& race, Vector<unsigned> const& keys, Vector<unsigned> cons
     race.enter(
         "std with TBB",
         [=] { std::sort(std::execution::par_unseq, keys.data(), keys.data() + size); }, within(1));
-    race.enter("vqsort", [=] { hwy::Sorter()(keys.data(), size, hwy::SortAscending()); });
   }
 }
+
+/// The fastest sorts for a CPU. They are not stable, and take a key with its value as one word.
+/// Packing those words and unpacking them is not timed, and the sorters are made once.
+class UnstablePeers {
+ public:
+  UnstablePeers(Race& race, Vector<unsigned> const& keys, Vector<unsigned> const& values)
+      : keys_(keys), values_(values), words_("words", values.size()) {
+    std::size_t const size = keys.size();
+    if (values.size() == 0) {
+      enter_ips4o(race, keys.data(), std::less<>());
+      race.enter("vqsort", [=, this] { vqsort_(keys_.data(), size, hwy::SortAscending()); });
+      return;
+    }
+    race.prepare = [this, prepare = race.prepare] {
+      prepare();
+      for (std::size_t i = 0; i < words_.size(); ++i) words_(i) = {values_(i), keys_(i)};
+    };
+    enter_ips4o(race, words_.data(), [](Word const& a, Word const& b) { return a.key < b.key; });
+    race.enter("vqsort", [=, this] {
+      vqsort_(words_.data(), size, hwy::SortAscending());
+      has_run_ = true;
+    });
+  }
+
+  /// Whether one of them made the last call. Its result is then in the keys and values.
+  bool unpack() {
+    if (!std::exchange(has_run_, false)) return false;
+    for (std::size_t i = 0; i < words_.size(); ++i) {
+      keys_(i) = words_(i).key;
+      values_(i) = words_(i).value;
+    }
+    return true;
+  }
+
+ private:
+  using Word = hwy::K32V32;
+
+  template <class T, class Less>
+  void enter_ips4o(Race& race, T* items, Less const& less) {
+    auto const make = [&] {
+      return ips4o::parallel::make_sorter<T*, ips4o::Config<>, Less>(Exec().concurrency(), less);
+    };
+    std::shared_ptr<decltype(make())> const sorter(new auto(make()));
+    race.enter("IPS4o", [=, this] {
+      (*sorter)(items, items + keys_.size());
+      has_run_ = true;
+    });
+  }
+
+  Vector<unsigned> keys_, values_;
+  Vector<Word> words_;
+  hwy::Sorter vqsort_;
+  bool has_run_ = false;
+};
 #endif
 
 void sort(Race& race, Keys kind, bool with_values) {
@@ -111,10 +165,23 @@ void sort(Race& race, Keys kind, bool with_values) {
   };
   race.enter("Upsweep", [&] { call(keys); });
   enter_peers(race, keys, values, kind == Keys::random);
+#ifndef KOKKOS_ENABLE_CUDA
+  UnstablePeers unstable(race, keys, values);
+#endif
   if (kind != Keys::random)
     race.enter_unverified(
         "random keys", [&] { call(other_keys); }, within(1));
+#ifdef KOKKOS_ENABLE_CUDA
   run_agreeing(race, keys, values);
+#else
+  std::vector<std::uint64_t> ours;
+  race.run([&] {
+    bool const is_stable = !unstable.unpack();
+    if (ours.empty()) ours = {digest(keys), digest(values)};
+    return digest(keys) == ours[0] && (!is_stable || digest(values) == ours[1]) &&
+           all_of(values.size(), [&](int64_t i) { return unsorted(values(i)) == keys(i); });
+  });
+#endif
 }
 
 void merge(Race& race) {

@@ -105,6 +105,10 @@ TEST(Waiting, IsAsTheManualSays) {
   WAITS(segmented_reduce(ws, in, out, by_offsets(in)));
   QUEUES(segmented_reduce(ws, in, out, by_offsets(in), unchecked));
   QUEUES(segmented_reduce(ws, in, out, by_parents(in, n), unchecked));
+  WAITS(inclusive_scan(ws, in, out, by_ranges(in, in)));
+  QUEUES(inclusive_scan(ws, in, out, by_ranges(in, in), deferred));
+  WAITS(is_sorted(ws, in));
+  QUEUES(is_sorted(exec, in, total(count)));
   QUEUES(sort_by_key(exec, more, out));
   WAITS(sort(ws, more, by_offsets(in)));
   QUEUES(sort(ws, more, by_offsets(in), unchecked));

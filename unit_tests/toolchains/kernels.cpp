@@ -64,6 +64,10 @@ void sorts(Workspace const& ws, Ints const& a, Ints const& b, Ints const& out,
   Upsweep::histogram(ws, Upsweep::generate(a.size(), row_of), 1000, out, Upsweep::deferred);
 }
 
+void map(Workspace const& ws, Upsweep::SparseMap<int, int>& entries, Ints const& keys) {
+  entries.insert(ws, keys, keys);
+}
+
 void pairs(Workspace const& ws, Kokkos::View<double* [3]> const& x, Upsweep::OneToMany<int>& rows) {
   Upsweep::find_pairs(ws, x, Upsweep::Box<3>{}, 1, rows, Upsweep::half, Upsweep::owned(1));
 }
@@ -86,6 +90,9 @@ void team_scan(Ints const& items) {
   Kokkos::parallel_for(
       Policy(1, Kokkos::AUTO), KOKKOS_LAMBDA(Policy::member_type const& team) {
         Upsweep::inclusive_scan(team, items, items);
+        Upsweep::sort(team, items);
+        Upsweep::sort(Upsweep::lanes(team), items, Upsweep::portable);
+        items(0) = int(Upsweep::lower_bound(items, 0));
       });
 }
 

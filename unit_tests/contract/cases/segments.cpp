@@ -2,6 +2,7 @@
 
 #include <array>
 #include <contract/cases/folds.hpp>
+#include <support/gaps.hpp>
 #include <support/sorting.hpp>
 
 namespace Testing {
@@ -193,11 +194,52 @@ void try_along(Trial& t) {
   EXPECT_TRUE(in.has(scanned));
 }
 
+template <class Fold, class Form, class... Options>
+void try_ranges(Trial& t) {
+  using T = typename Fold::Item;
+  auto const& where = Form::where(t.site);
+  auto const items = draw_items<Fold>(t, t.n);
+  auto const offsets = t.offsets(true);
+  auto const ranges = Ranges::among(offsets, t.between(0, 1));
+  T const first = draw_first<Fold, Form>(t);
+  auto const expected = serial_ranges(items, items, ranges, Fold{}, first);
+  Guarded<int, Form> const begins(t, ranges.begins), ends(t, ranges.ends);
+  Guarded<T, Form> const in(t, items), sums(t, int64_t(ranges.ends.size()) + 1);
+  auto const by = Upsweep::by_ranges(begins.view(), ends.view());
+  t.call<Form>([&] {
+    Upsweep::segmented_reduce(where, in.view(), sums.view(), by, Fold::option(),
+                              starting_at<Form>(first), Options{}...);
+  });
+  EXPECT_TRUE(sums.has(expected.sums));
+  t.call<Form>([&] {
+    Upsweep::exclusive_scan(where, in.view(), in.view(), by, Fold::option(),
+                            starting_at<Form>(first), Options{}...);
+  });
+  EXPECT_TRUE(in.has(expected.exclusive));
+}
+
+void try_padded_rows(Trial& t) {
+  int64_t const width = t.magnitude(t.n), rows = t.n / width;
+  auto const lengths = t.integers(rows, 0, width);
+  auto const items = draw_items<Sums<int>>(t, rows * width);
+  auto const expected =
+      serial_ranges(items, items, Ranges::of_rows(lengths, int(width)), std::plus(), 0);
+  Guarded<int, Packed> const counts(t, lengths), in(t, items), sums(t, rows + 1);
+  auto const table = table_over(in.data(), rows, width);
+  auto const padded = Upsweep::padded_rows(counts.view(), table);
+  t.call<Packed>([&] { Upsweep::segmented_reduce(t.site.workspace, padded, sums.view()); });
+  EXPECT_TRUE(sums.has(expected.sums));
+  t.call<Packed>([&] { Upsweep::inclusive_scan(t.site.workspace, padded, table); });
+  EXPECT_TRUE(in.has(expected.inclusive));
+}
+
 Cases segment_cases() {
   return {{"by_offsets_maps", try_segments<By::offsets, Maps, Packed>},
           {"by_offsets_portable", try_segments<By::offsets, Maps, Spread, Portable>},
           {"by_flags_backward", try_segments<By::flags, Triangles, Spread, Backward>},
           {"by_keys_floats", try_segments<By::keys, Sums<float>, Packed>},
+          {"by_ranges_maps", try_ranges<Maps, Packed>},
+          {"padded_rows", try_padded_rows},
           {"by_parents", try_parents},
           {"arg_max", try_arg_max},
           {"runs", try_runs<Sums<int>, Packed>},

@@ -112,6 +112,28 @@ void try_merge_and_search(Trial& t) {
   EXPECT_TRUE(bounds.has(upper));
 }
 
+void try_is_sorted(Trial& t) {
+  auto const offsets = t.offsets(true);
+  auto items = draw_keys<int>(t, t.n);
+  for (std::size_t s = 0; s + 1 < offsets.size(); ++s) {
+    std::sort(items.begin() + offsets[s], items.begin() + offsets[s + 1]);
+  }
+  if (t.n > 0 && t.one_in(2)) items[t.between(0, t.n - 1)] = 0;
+  bool each_is_sorted = true;
+  for (std::size_t s = 0; s + 1 < offsets.size(); ++s) {
+    each_is_sorted &= std::is_sorted(items.begin() + offsets[s], items.begin() + offsets[s + 1]);
+  }
+  auto const& where = t.site.workspace;
+  Guarded<int, Packed> const keys(t, items), marks(t, offsets);
+  t.call<Packed>([&] {
+    EXPECT_EQ(Upsweep::is_sorted(where, keys.view()), std::is_sorted(items.begin(), items.end()));
+  });
+  t.call<Packed>([&] {
+    EXPECT_EQ(Upsweep::is_sorted(where, keys.view(), Upsweep::by_offsets(marks.view())),
+              each_is_sorted);
+  });
+}
+
 void try_gather_and_scatter(Trial& t) {
   auto const& where = t.site.workspace;
   auto const items = draw_items<Maps>(t, t.n);
@@ -135,6 +157,7 @@ Cases sort_cases() {
           {"sort_segments", try_sort_segments},
           {"merge_and_search", try_merge_and_search<int, Packed>},
           {"merge_portable", try_merge_and_search<int64_t, Spread, Descending, Portable>},
+          {"is_sorted", try_is_sorted},
           {"gather_and_scatter", try_gather_and_scatter}};
 }
 

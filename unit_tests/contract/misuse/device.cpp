@@ -83,6 +83,16 @@ void across_a_device() {
   select_indices(exec, 1, ints, TakesNothing{});
   // error: expand needs an emit
   expand(exec, ints, TakesNothing{});
+  // error: the begins and ends must be integers
+  inclusive_scan(exec, ints, ints, by_ranges(ints, floats));
+  // error: the table of padded_rows(counts, table) must be
+  segmented_reduce(exec, padded_rows(ints, ints), ints);
+  // error: a scan of padded_rows writes
+  inclusive_scan(exec, padded_rows(ints, matrix), ints);
+  // error: is_sorted takes its segments from
+  is_sorted(exec, ints, by_flags(ints));
+  // error: a deferred is_sorted returns nothing
+  is_sorted(any<Workspace<>>(), ints, deferred);
   // error: segmented_reduce needs by_offsets
   segmented_reduce(exec, ints, ints);
   // error: the number of these segments is known

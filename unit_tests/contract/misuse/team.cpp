@@ -23,6 +23,8 @@ void in_a_team(Kokkos::TeamPolicy<>::member_type const& team, int x, Kokkos::Arr
   inclusive_scan(team, ints, ints, by_flags(ints), total(x));
   // error: running(x) and valid(n) go with own
   inclusive_scan(team, ints, ints, running(x));
+  // error: inside a kernel, a sort needs
+  sort(team, view<int const*>());
   // error: own(x) needs one item
   own(ints);
   // error: running(x) needs a variable
