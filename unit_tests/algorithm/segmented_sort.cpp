@@ -40,7 +40,75 @@ TEST(SegmentedSort, ShortAndLongTogether) {
                          Upsweep::compare(ByLastDigit{}));
 }
 
+/// No test puts a negative key in a segment.
+struct SeesNoGap {
+  KOKKOS_FUNCTION bool operator()(int a, int b) const {
+    if (a < 0 || b < 0) Kokkos::abort("the order saw a gap");
+    return a < b;
+  }
+};
+
+template <class... Options>
+void expect_sorted_ranges(Options const&... options) {
+  // Segments and gaps take turns. One gap is longer than a GPU's window.
+  Offsets const offsets = offsets_of_lengths(
+      {5, 0, 0, 3, 40, 1, 1, 0, 0, 0, 0, 0, 17, 9000, 4000, 2, 300, 14, 0, 1, 9});
+  auto items = random_items(offsets.back() + 4, -99, -1);
+  std::vector<int> begins, ends;
+  auto order = indices_below(std::ssize(items));
+  for (std::size_t s = 0; s + 1 < offsets.size(); s += 2) {
+    begins.push_back(offsets[s]);
+    ends.push_back(offsets[s + 1]);
+    for (int i = offsets[s]; i < offsets[s + 1]; ++i) items[i] = -items[i];
+    std::stable_sort(order.begin() + offsets[s], order.begin() + offsets[s + 1],
+                     [&](int a, int b) { return items[a] < items[b]; });
+  }
+  auto const keys = to_device(items);
+  auto const permutation = filled(std::ssize(items), -1);
+  auto const by = Upsweep::by_ranges(to_device(begins), to_device(ends));
+  Upsweep::sort_permutation(Exec(), keys, permutation, by, options...);
+  EXPECT_TRUE(holds(permutation, order));
+  Upsweep::sort(Exec(), keys, by, options...);
+  EXPECT_TRUE(holds(keys, picked(items, order)));
+}
+
+TEST(SegmentedSort, RangesWithGaps) {
+  expect_sorted_ranges(Upsweep::compare(SeesNoGap{}));
 #ifndef UPSWEEP_IMPL_EMULATED_GPU
+  expect_sorted_ranges(Upsweep::compare(SeesNoGap{}), Upsweep::portable);
+#endif
+}
+
+#ifndef UPSWEEP_IMPL_EMULATED_GPU
+template <class Layout>
+void expect_sorted_rows() {
+  constexpr int rows = 300, width = 37;
+  auto const counts = random_items(rows, 0, width);
+  auto items = random_items(rows * width, 0, 9);
+  auto tags = indices_below(rows * width);
+  auto const stored = to_device(items), tagged = to_device(tags);
+  Kokkos::View<int**, Layout, Exec::memory_space> const keys(stored.data(), rows, width),
+      values(tagged.data(), rows, width);
+  Upsweep::sort_by_key(Exec(), Upsweep::padded_rows(to_device(counts), keys), values);
+  for (int r = 0; r < rows; ++r) {
+    std::vector<int> places(counts[r]);
+    for (int k = 0; k < counts[r]; ++k) places[k] = int(r * keys.stride(0) + k * keys.stride(1));
+    auto const sorted = picked(places, stable_order(picked(items, places)));
+    for (int k = 0; k < counts[r]; ++k) tags[places[k]] = sorted[k];
+  }
+  EXPECT_TRUE(holds(tagged, tags));
+  EXPECT_TRUE(holds(stored, picked(items, tags)));
+
+  auto const too_many = Upsweep::padded_rows(filled(rows, width + 1, "counts"), keys);
+  EXPECT_TRUE(throws([&] { Upsweep::sort(Exec(), too_many); }, {"sort", "38 at index 0"}));
+  EXPECT_TRUE(throws([&] { Upsweep::sort_by_key(Exec(), too_many, keys); }, {"overlaps"}));
+}
+
+TEST(SegmentedSort, PaddedRowsInEitherLayout) {
+  expect_sorted_rows<Kokkos::LayoutLeft>();
+  expect_sorted_rows<Kokkos::LayoutRight>();
+}
+
 TEST(SegmentedSort, SegmentsThatAllThreadsShare) {
   Offsets const offsets = offsets_of_lengths({20000, 5, 200000, 65536, 40});
   auto const items = random_items(offsets.back(), 0, 99999);

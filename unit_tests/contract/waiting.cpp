@@ -114,6 +114,7 @@ TEST(Waiting, IsAsTheManualSays) {
   QUEUES(sort(ws, more, by_offsets(in), unchecked));
   WAITS(merge(ws, in, in, out));
   QUEUES(merge(ws, in, in, out, unchecked));
+  QUEUES(top_k(ws, more, 1, out));
   WAITS(lower_bound(ws, in, in, out));
   QUEUES(lower_bound(ws, in, in, out, unchecked));
   WAITS(gather(ws, in, in, out));

@@ -59,6 +59,7 @@ void sorts(Workspace const& ws, Ints const& a, Ints const& b, Ints const& out,
   Upsweep::sort(ws, a);
   Upsweep::sort_by_key(ws, a, b, Upsweep::descending);
   Upsweep::sort(ws, a, Upsweep::compare(KOKKOS_LAMBDA(int x, int y) { return x < y; }));
+  Upsweep::top_k(ws, a, 10, out);
   Upsweep::merge(ws, a, b, out);
   Upsweep::group_by_key(ws, Upsweep::generate(a.size(), row_of), 1000);
   Upsweep::histogram(ws, Upsweep::generate(a.size(), row_of), 1000, out, Upsweep::deferred);

@@ -71,12 +71,13 @@ template <class... Options, class Exec, class Keys, class Values, class Offsets,
 void sort_items_in_bounds(Context<Exec>& context, int64_t n, Keys const& keys, Values const& values,
                           SortBounds<Offsets, HasGaps> const& given, Order const& order) {
   auto const sort = [&](int64_t count, auto const& rows, auto const& bounds) {
-    if (count == 0 || bounds.count == 0) return;
+    if (count == 0) return;
     sort_as_arrays<Options...>(
         context, count, rows, keys, values, [&](auto const& key_array, auto const& value_array) {
           sort_arrays_in_bounds<Options...>(context, count, key_array, value_array, bounds, order);
         });
   };
+  if (given.count == 0) return;
   if constexpr (HostThreads<Exec>) {
     // The host can read the offsets, so the cost follows the segments, however long the keys are.
     sort(given(given.count) - given(0), CountFrom{given(0)},

@@ -2,7 +2,7 @@
 
 #include <upsweep/algorithm/adaptive_sort.hpp>
 #include <upsweep/algorithm/padded_keys.hpp>
-#include <upsweep/algorithm/segmented_sort.hpp>
+#include <upsweep/algorithm/padded_sort.hpp>
 #include <upsweep/algorithm/segments.hpp>
 #include <upsweep/team/sort.hpp>
 
@@ -25,15 +25,18 @@ using NeedsSortableValues =
 
 template <class Where, class... Options>
 struct NeedsSortOptions {
-  static constexpr bool by_offsets =
-      !has<SegmentsKind, Options...> || SegmentedByOffsets<Options...>;
-  static constexpr bool runs_here = !SegmentedByOffsets<Options...> || OneDevice<Where>;
-  static_assert(by_offsets, "Upsweep: a sort takes its segments from by_offsets(v)");
-  static_assert(runs_here,
-                "Upsweep: a sort by_offsets is local to one rank: pass an execution space instance "
-                "or a Workspace, not Ranks");
+  static constexpr bool has_bounds = !has<SegmentsKind, Options...> ||
+                                     SegmentedByOffsets<Options...> ||
+                                     SegmentedByRanges<Options...>;
+  static constexpr bool runs_here = !has<SegmentsKind, Options...> || OneDevice<Where>;
+  static_assert(has_bounds,
+                "Upsweep: a sort takes its segments from by_offsets(v) or by_ranges(b, e)");
+  static_assert(
+      !has_bounds || runs_here,
+      "Upsweep: a sort of segments is local to one rank: pass an execution space instance "
+      "or a Workspace, not Ranks");
   static constexpr bool value =
-      by_offsets && runs_here &&
+      has_bounds && runs_here &&
       std::conjunction_v<NeedsSegmentsOf<ExecOf<Where>, OptionOf<SegmentsKind, Options...>>,
                          Accepts<CountKind, Descending, Bits, CompareKind, SegmentsKind, Unchecked,
                                  Deferred, UsePortable, Label>::Given<Options...>,
@@ -55,12 +58,23 @@ void sort_items(Context<Exec>& context, int64_t n, Keys const& keys, Values cons
 template <class Exec, class Apart, class Work, class... Options>
 void with_sort_bounds(Call const& call, Context<Exec>& context, int64_t n, Apart const& apart,
                       Work const& work, Options const&... options) {
-  auto const offsets = segments_argument(call, n, options...);
-  apart(offsets);
-  with_valid<Options...>(call, context, offsets, Constraint{.highest = n, .sorted = true},
-                         [&]<class Offsets>(Offsets const& valid) {
-                           work(SortBounds<Offsets, false>{{offsets.used - 1, valid}});
-                         });
+  if constexpr (SegmentedByRanges<Options...>) {
+    auto const& ranges = Impl::get<SegmentsKind>(options...);
+    require_gaps(call, ranges);
+    apart(argument("begins", ranges.begins));
+    apart(argument("ends", ranges.ends));
+    with_gaps<Options...>(call, context, ranges, n,
+                          [&]<class Offsets>(Bounds<Offsets> const& valid) {
+                            work(SortBounds<Offsets, true>{valid});
+                          });
+  } else {
+    auto const offsets = segments_argument(call, n, options...);
+    apart(offsets);
+    with_valid<Options...>(call, context, offsets, Constraint{.highest = n, .sorted = true},
+                           [&]<class Offsets>(Offsets const& valid) {
+                             work(SortBounds<Offsets, false>{{offsets.used - 1, valid}});
+                           });
+  }
 }
 
 /// Sorts `keys` in place, and `values` with them, unless those are `Absent`.
@@ -106,7 +120,9 @@ void sort_in_place(Call const& call, Where const& where, Argument<Keys> const& k
 struct Sort {
   template <FromHost Where, class Keys, class... Options>
   void operator()(Where const& where, Keys const& keys, Options const&... options) const {
-    if constexpr (defers_over_ranks<Where, Options...>) {
+    if constexpr (is_padded<Keys>) {
+      sort_padded("sort", where, keys, Absent{}, options...);
+    } else if constexpr (defers_over_ranks<Where, Options...>) {
       Distributed::defer(where, *this, keys, options...);
     } else if constexpr (is_taken<Keys> && !has<SegmentsKind, Options...>) {
       CallCounts<true, Where, Options...> const counts("sort", where, keys);
@@ -131,7 +147,9 @@ struct SortByKey {
   template <FromHost Where, class Keys, class Values, class... Options>
   void operator()(Where const& where, Keys const& keys, Values const& values,
                   Options const&... options) const {
-    if constexpr (defers_over_ranks<Where, Options...>) {
+    if constexpr (is_padded<Keys>) {
+      sort_padded("sort_by_key", where, keys, values, options...);
+    } else if constexpr (defers_over_ranks<Where, Options...>) {
       Distributed::defer(where, *this, keys, values, options...);
     } else if constexpr (any_takes<Keys, Values> && !has<SegmentsKind, Options...>) {
       CallCounts<true, Where, Options...> const counts("sort_by_key", where, keys, INT64_MAX,
@@ -204,10 +222,12 @@ struct SortPermutation {
 
 }  // namespace Impl
 
-/// `sort(where, keys, options...)`: a stable sort in place. With `by_offsets`, of each segment.
+/// `sort(where, keys, options...)`: a stable sort in place. With `by_offsets` or `by_ranges`, of
+/// each segment; if the keys are `padded_rows`, of each row.
 ///
 /// -0.0 ties with 0.0, negative NaNs go first and positive NaNs last, on every backend. The call
-/// waits only to check offsets.
+/// waits to check segments, and on a GPU for a sample of very many keys, unless `deferred` or
+/// `unchecked`.
 UPSWEEP_IMPL_FUNCTION<Impl::Sort, Impl::TeamSort> sort{};
 
 /// `sort_by_key(where, keys, values, options...)`: as `sort`, and each value follows its key.

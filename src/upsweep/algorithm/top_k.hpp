@@ -103,7 +103,7 @@ void first_in_order(Context<Exec>& context, Length length, Keys const& keys, int
   IndicesInChunks const indices{leading.data(), chosen, bits, tail};
   auto const by_key = Permutation::of(candidates, words.data());
   sort_batch<Options...>(context, candidates, indexed(keys, indices), sorted, by_key, order);
-  transform(
+  transform_each(
       pick_backend<Exec, 0, Options...>(), context, k,
       IndicesOrNone<Indexed<IndicesInChunks, Permutation>>{{indices, by_key}, candidates, length},
       out);
@@ -189,7 +189,8 @@ struct NeedsTopOptions {
   static constexpr bool has_offsets =
       !has<SegmentsKind, Options...> || SegmentedByOffsets<Options...>;
   static_assert(Integer<Count>, "Upsweep: top_k(where, keys, k, indices) needs an integer k");
-  static_assert(has_offsets, "Upsweep: top_k takes its segments from by_offsets(v)");
+  static_assert(!Integer<Count> || has_offsets,
+                "Upsweep: top_k takes its segments from by_offsets(v)");
   static constexpr bool value = Integer<Count> && has_offsets;
 };
 

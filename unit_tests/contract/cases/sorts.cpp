@@ -70,6 +70,16 @@ void try_sort_segments(Trial& t) {
   EXPECT_TRUE(keys.has(items));
 }
 
+void try_top_k(Trial& t) {
+  auto const items = draw_keys<int>(t, t.n);
+  int64_t const k = t.magnitude(t.n + 1) - 1;
+  auto order = stable_order(items);
+  order.resize(k);
+  Guarded<int, Packed> const keys(t, items), first(t, k + 1);
+  t.call<Packed>([&] { Upsweep::top_k(t.site.workspace, keys.view(), k, first.view()); });
+  EXPECT_TRUE(first.has(order));
+}
+
 template <class T, class Form, class... Options>
 void try_merge_and_search(Trial& t) {
   auto const& where = Form::where(t.site);
@@ -155,6 +165,7 @@ Cases sort_cases() {
           {"sort_by_key_portable", try_sort_by_key<int64_t, Spread, Portable>},
           {"sort_by_comparison", try_sort_by_comparison},
           {"sort_segments", try_sort_segments},
+          {"top_k", try_top_k},
           {"merge_and_search", try_merge_and_search<int, Packed>},
           {"merge_portable", try_merge_and_search<int64_t, Spread, Descending, Portable>},
           {"is_sorted", try_is_sorted},

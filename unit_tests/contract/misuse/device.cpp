@@ -121,6 +121,12 @@ void across_a_device() {
   inclusive_scan(exec, matrix, far<int**>(), along(0));
   // error: a sort works in place
   sort(exec, generate(1, TakesAnything{}));
+  // error: a sort of padded_rows works in place
+  sort_by_key(exec, padded_rows(ints, matrix), ints);
+  // error: top_k(where, keys, k, indices) needs an integer
+  top_k(exec, ints, 1.5, ints);
+  // error: top_k takes its segments from
+  top_k(exec, ints, 1, ints, by_ranges(ints, ints));
   // error: a sort takes its segments from
   sort(exec, ints, by_flags(ints));
   // error: these keys have no operator<

@@ -12,7 +12,7 @@ void across_ranks(Ranks<Exec> const& ranks, MigrationPlan<Exec::memory_space> co
   merge(ranks, ints, ints, ints);
   // error: by_offsets and by_parents are local
   inclusive_scan(ranks, ints, ints, by_offsets(ints));
-  // error: a sort by_offsets is local
+  // error: a sort of segments is local
   sort(ranks, ints, by_offsets(ints));
   // error: total(x) and rank_offset(x) need an integer
   select(ranks, ints, ints, TakesAnything{}, rank_offset(any<short>()));
