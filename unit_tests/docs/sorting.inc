@@ -1,3 +1,5 @@
 Ints order;
 Doubles charge;
 Kokkos::View<double* [3]> velocity;
+Ints begins, ends;
+Kokkos::View<int**> table;

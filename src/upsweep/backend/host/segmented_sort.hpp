@@ -5,6 +5,7 @@
 
 #include <upsweep/backend/host/merge.hpp>
 #include <upsweep/backend/host/sort.hpp>
+#include <upsweep/backend/host/vector.hpp>
 #include <upsweep/backend/jobs/segmented_sort.hpp>
 #include <upsweep/backend/portable/sort.hpp>
 
@@ -25,10 +26,7 @@ class SegmentsByRadix {
   void sort_alone(int64_t first, int64_t n) const {
     if (n > Small::capacity / 2) return large_.sort(first, n, 1);
     auto const entries = from_index(job_.entries, first);
-    if (n <= 8) return rank<8>(entries, int(n), job_.order);
-    if (n <= HostTuning::ranked_items) {
-      return rank<HostTuning::ranked_items>(entries, int(n), job_.order);
-    }
+    if (n <= HostTuning::ranked_items) return rank(entries, int(n), job_.order);
     sort_in_cache(entries, int(n), job_.order);
   }
 
@@ -36,32 +34,30 @@ class SegmentsByRadix {
 
  private:
   /// Finds each entry's place by counting, which fills vectors and has no branch to mispredict.
-  template <int Most>
   static void rank(typename Job::Arrays const entries, int n, typename Job::Order const order) {
-    constexpr int lanes = 8;
-    Packed held[Most];
-    Ordinal ordinals[Most] = {};
+    using Word = std::conditional_t<sizeof(Ordinal) <= 4, int, int64_t>;
+    constexpr int bytes = std::min(HostTuning::vector_bytes, 32), lanes = bytes / sizeof(Word);
+    constexpr auto sign = std::make_unsigned_t<Word>(1) << (8 * sizeof(Word) - 1);
+    using V = typename VectorOf<Word, bytes>::type;
+    Packed held[HostTuning::ranked_items];
+    Word words[HostTuning::ranked_items + lanes], ranks[HostTuning::ranked_items];
     for (int i = 0; i < n; ++i) {
       held[i] = Packed::pack(entries(i));
-      ordinals[i] = order.ordinal(entries.keys(i));
+      words[i] = Word(order.ordinal(entries.keys(i)) ^ sign);
     }
-    for (int first = 0; first < n; first += lanes) {
-      // Of the keys that tie, only earlier ones count. The third loop adds those of the same lanes.
-      Ordinal ranks[lanes] = {};
-      Ordinal const* const own = ordinals + first;
-      int const end = std::min(first + lanes, n);
-      for (int j = 0; j < first; ++j) {
-        for (int k = 0; k < lanes; ++k) ranks[k] += Ordinal(ordinals[j] <= own[k]);
+    std::fill_n(words + n, lanes, 0);
+    V places;
+    for (int k = 0; k < lanes; ++k) places[k] = k;
+    for (int first = 0; first < n; first += lanes, places += lanes) {
+      V own, counts{}, other{};
+      std::memcpy(&own, words + first, bytes);
+      // A comparison that holds is -1.
+      for (int j = 0; j < n; ++j, other += 1) {
+        counts -= (words[j] < own) | ((words[j] == own) & (other < places));
       }
-      for (int j = first; j < n; ++j) {
-        for (int k = 0; k < lanes; ++k) ranks[k] += Ordinal(ordinals[j] < own[k]);
-      }
-      for (int j = first; j < end; ++j) {
-        for (int k = 0; k < lanes; ++k)
-          ranks[k] += Ordinal((ordinals[j] == own[k]) & (j - first < k));
-      }
-      for (int i = first; i < end; ++i) entries(int64_t(ranks[i - first]), held[i].unpack());
+      std::memcpy(ranks + first, &counts, bytes);
     }
+    for (int i = 0; i < n; ++i) entries(ranks[i], held[i].unpack());
   }
 
   [[gnu::noinline]] static void sort_in_cache(typename Job::Arrays const entries, int n,
