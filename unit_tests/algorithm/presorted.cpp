@@ -64,6 +64,11 @@ TEST(Presorted, AllNearTheirPlaces) {
   expect_way(keys, "Upsweep::gpu::sort windows");
   keys[many_keys / 2] = -5000;
   expect_way(keys, "");
+  // Blocks that have changed places have few descents, but many outliers.
+  keys = rising_keys();
+  for (auto it = keys.begin(); keys.end() - it >= 1000; it += 1000)
+    std::rotate(it, it + 500, it + 1000);
+  expect_way(keys, "Upsweep::gpu::sort windows");
 }
 
 TEST(Presorted, WideKeys) {
@@ -74,6 +79,17 @@ TEST(Presorted, WideKeys) {
   expect_way(keys, "");
   keys[1] = -1;
   expect_way(keys, "");
+}
+
+TEST(Presorted, AWorkspaceIsThenWarmForASortThatDoesNotLook) {
+  auto const keys = filled(many_keys, int64_t(1));
+  auto const values = filled(many_keys, 0);
+  Upsweep::Workspace const ws{Exec()};
+  Upsweep::sort_by_key(ws, keys, values);
+  Events const events =
+      events_of([&] { Upsweep::sort_by_key(ws, keys, values, Upsweep::deferred); });
+  EXPECT_EQ(events.allocated_bytes, 0);
+  EXPECT_TRUE(events.fences.empty());
 }
 
 }  // namespace Testing

@@ -83,6 +83,9 @@ struct OffsetsOfDigits {
   }
 };
 
+template <class Order>
+concept HasWideKeys = ByRadix<Order> && !Order::floating && Order::key_bits == 64;
+
 template <class Exec, class Job, class... Options>
 class AdaptiveSort {
   using Key = typename Job::Key;
@@ -94,7 +97,7 @@ class AdaptiveSort {
       : context_(context),
         job_(job),
         changes_{{job.entries.keys.data}, job.order},
-        offsets_(context, is_wide ? (int64_t(1) << top_bits()) + 1 : 0) {}
+        offsets_(context, (int64_t(1) << top_bits()) + 1) {}
 
   void run() const {
     AwaitedValue<KeySample, Exec> awaited(context_);
@@ -108,15 +111,19 @@ class AdaptiveSort {
       await_in_order<Options...>(context_, job_);
       await_varying();
       sort_by(job_.order.bits);
+      // A backend may have another method for a key's highest bits alone.
+      if constexpr (takes_bits) sort_by({1, Order::key_bits});
     });
     KeySample const sample = awaited.wait();
     constexpr int few = KeySample::size / 24;
-    if (sample.far_descents <= few) {
-      bool const has_many = sample.descents > few;
-      if (has_many && sample.far_descents == 0) sort_in_windows(backend, context_, job_);
-      bool const may_be_done = sample.far_descents == 0 && (has_many || sample.descents == 0);
-      if (may_be_done && await_in_order<Options...>(context_, job_)) return;
-      if ((may_be_done || !has_many) && sort_outliers<Options...>(context_, job_)) return;
+    bool const is_local = sample.far_descents == 0;
+    if (is_local && sample.descents == 0 && await_in_order<Options...>(context_, job_)) return;
+    bool const has_few = sample.descents <= few && sample.far_descents <= few;
+    if (has_few && sort_outliers<Options...>(context_, job_)) return;
+    if (is_local) {
+      sort_in_windows(backend, context_, job_);
+      if (await_in_order<Options...>(context_, job_) || sort_outliers<Options...>(context_, job_))
+        return;
     }
     sort_varying_bits(sample.varying);
   }
@@ -124,7 +131,7 @@ class AdaptiveSort {
  private:
   /// For some bits alone, a vendor's sort would tell -0.0 from 0.0.
   static constexpr bool takes_bits = !Order::floating;
-  static constexpr bool is_wide = takes_bits && sizeof(Key) == 8;
+  static constexpr bool is_wide = HasWideKeys<Order>;
 
   static Bits range_of(std::uint64_t varying) {
     return {varying == 0 ? 0 : std::countr_zero(varying), int(std::bit_width(varying))};
@@ -186,8 +193,15 @@ class AdaptiveSort {
   Job job_;
   KeyChanges<Key, Order> changes_;
   /// Every way has these, so that all find their large scratch at the same depth of the stack.
-  Scratch<int64_t, Exec> offsets_;
+  MemberIf<is_wide, Scratch<int64_t, Exec>> offsets_;
 };
+
+/// Whether the size and the options of a sort let it wait for a sample.
+template <class Exec, class... Options>
+constexpr bool may_adapt(int64_t n) {
+  return std::is_same_v<Exec, GpuSpace> && waits_to_check<Options...> &&
+         !has<CountKind, Options...> && n >= tuning_row.min_adaptive_sort_items && n <= INT32_MAX;
+}
 
 /// The same as `sort_arrays`. For many keys on a GPU it waits, unless the options forbid that.
 template <class... Options, class Exec, class Key, class Values, class Order>
@@ -197,11 +211,14 @@ void sort_adaptively(Context<Exec>& context, int64_t n, Contiguous<Key> const& k
   constexpr auto backend = pick_backend<Exec, sizeof(Key), Options...>();
   if constexpr (ByRadix<Order> && sizeof(Key) >= 4 && waits_to_check<Options...> &&
                 !has<CountKind, Options...> && SortsInWindows<decltype(backend), Job>) {
-    if (n >= tuning_row.min_adaptive_sort_items && n <= INT32_MAX && !context.is_dry() &&
-        order.bits.begin < order.bits.end && !is_capturing(context.exec())) {
+    if (may_adapt<Exec, Options...>(n) && !context.is_dry() && order.bits.begin < order.bits.end &&
+        !is_capturing(context.exec())) {
       return AdaptiveSort<Exec, Job, Options...>(context, {n, {keys, values}, order}).run();
     }
   }
+  // This stands for the offsets above, so that a workspace which is warm for that is so for this.
+  MemberIf<HasWideKeys<Order> && SortsInWindows<decltype(backend), Job>,
+           Scratch<int64_t, Exec>> const level(context, 0);
   sort_arrays<Options...>(context, n, keys, values, order);
 }
 

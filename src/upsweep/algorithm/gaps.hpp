@@ -11,8 +11,6 @@
 
 namespace Upsweep::Impl {
 
-KOKKOS_FUNCTION constexpr bool is_gap(int64_t segment) { return (segment & 1) != 0; }
-
 template <class Begins, class Ends>
 struct RangeOffsets {
   using value_type = int64_t;

@@ -57,7 +57,7 @@ struct MarkedSearches {
       // With a key more on each side, a result that is at neither end is the true one. Wide ranges
       // are not tried: searches of all keys share their first steps, which stay in cache.
       int64_t const low = Kokkos::max<int64_t>(marks[mark] - 1, 0);
-      int64_t const high = Kokkos::min(marks[mark + 1] + 1, all.n);
+      int64_t const high = Kokkos::min(marks[mark + 1], all.n - 1) + 1;
       if (low < high && high - low <= all.n / 1024) {
         int64_t const found = bound_of<Upper>(all.keys, high, query, all.order, low);
         if (found > low && found < high) return found;

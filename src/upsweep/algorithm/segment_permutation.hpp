@@ -14,6 +14,17 @@ namespace Upsweep::Impl {
 /// Up to this length, comparing an item with its whole segment beats the passes of two sorts.
 inline constexpr int64_t max_ranked_segment = 256;
 
+/// The length of each segment, and 0 for a gap.
+template <class Segments>
+struct SortedLengths {
+  using value_type = int64_t;
+  Segments bounds;
+
+  KOKKOS_FORCEINLINE_FUNCTION int64_t operator()(int64_t s) const {
+    return bounds.is_gap(s) ? 0 : bounds(s + 1) - bounds(s);
+  }
+};
+
 /// An `emit` that finds an item's place by counting the items that go before it.
 template <class Segments, class Keys, class Order, class Index>
 struct RankInSegment {
@@ -23,7 +34,6 @@ struct RankInSegment {
   Index* indices;
 
   KOKKOS_FUNCTION void operator()(int64_t s, int64_t k, int64_t) const {
-    if (bounds.is_gap(s)) return;
     int64_t const first = bounds(s);
     int const size = int(bounds(s + 1) - first);
     auto const key = keys(first + k);
@@ -79,7 +89,7 @@ void find_segment_permutation(Context<Exec>& context, int64_t n, Keys const& key
   constexpr auto backend = pick_backend<Exec, 0, Options...>();
   transform(backend, context, n, Multiples<Index>{}, indices);
   if constexpr (waits_to_check<Options...>) {
-    Lengths<decltype(bounds.offsets)> const lengths{bounds.offsets};
+    SortedLengths<Segments> const lengths{bounds};
     if (await_fold<Options...>(context, bounds.count, lengths, Max{}) <= max_ranked_segment) {
       RankInSegment<Segments, Keys, Order, Index> const rank{bounds, keys, order, indices.data};
       return run_expand<false, Options...>(context, bounds.count, lengths, rank, NoTotal{},

@@ -197,6 +197,9 @@ struct SortPermutation {
       call.require_apart(output, input);
       auto const order = order_of<ValueOf<Keys>>(call, options...);
       auto&& context = context_of(where);
+      // A sort that may wait must not write before it throws a kept fault.
+      if (may_adapt<Exec, Options...>(n) && !is_capturing(context.exec()))
+        context.throw_kept_fault();
       auto out = head_of(sink_of(permutation), options...);
       AsArray<Index, Exec, decltype(out)> const indices(context, n, out);
       if constexpr (has<SegmentsKind, Options...>) {

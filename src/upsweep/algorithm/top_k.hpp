@@ -166,19 +166,27 @@ void first_in_segments(Context<Exec>& context, int64_t n, Keys const& keys,
                        Bounds<Offsets> const& bounds, int64_t k, Out const& out,
                        Order const& order) {
   if (bounds.count == 0 || k == 0) return;
-  if constexpr (ByRadix<Order> && waits_to_check<Options...> && !RunsOnHost<Exec>) {
-    using First = FirstInSegment<Keys, Offsets, Out, Order>;
-    Lengths<Offsets> const lengths{bounds.offsets};
-    if (k <= First::most &&
-        await_fold<Options...>(context, bounds.count, lengths, Max{}) <= First::longest) {
-      return for_each_index("Upsweep::first in segments", context.exec(), bounds.count,
-                            First{keys, bounds, int(k), out, order});
-    }
-  }
   with_index_type(n, [&]<class Index>(Index) {
     Scratch<Index, Exec> const permutation(context, n);
-    sort_indices_in_bounds<Options...>(context, n, keys, SortBounds<Offsets, false>{bounds},
-                                       Contiguous<Index>{permutation.data()}, order);
+    auto const sort = [&] {
+      sort_indices_in_bounds<Options...>(context, n, keys, SortBounds<Offsets, false>{bounds},
+                                         Contiguous<Index>{permutation.data()}, order);
+    };
+    if constexpr (ByRadix<Order> && waits_to_check<Options...> && !RunsOnHost<Exec>) {
+      using First = FirstInSegment<Keys, Offsets, Out, Order>;
+      Lengths<Offsets> const lengths{bounds.offsets};
+      if (k <= First::most &&
+          await_fold<Options...>(context, bounds.count, lengths, Max{}) <= First::longest) {
+        // The workspace must be warm for longer segments too.
+        if constexpr (HasSegmentedSort<Exec, ValueOf<Keys>, Index, Order,
+                                       SortBounds<Offsets, false>, Options...>) {
+          context.reserve_for(sort);
+        }
+        return for_each_index("Upsweep::first in segments", context.exec(), bounds.count,
+                              First{keys, bounds, int(k), out, order});
+      }
+    }
+    sort();
     transform(pick_backend<Exec, 0, Options...>(), context, bounds.count * k,
               HeadsOfSegments<Offsets, Index>{bounds, k, permutation.data()}, out);
   });

@@ -60,7 +60,9 @@ struct BuildNotes {
   char const* item_too_large = problem_text(Tally::item_too_large);
 
   KOKKOS_FUNCTION FaultNote about(char const* role) const {
-    return {note.record, note.serial, note.call, role};
+    FaultNote named = note;
+    named.role = role;
+    return named;
   }
 
   /// Notes the first of some `Tally::Fault`s, and returns whether there is none.

@@ -149,13 +149,14 @@ class Context {
 
  private:
   /// Where a kernel tells the host that the fault is worth copying. Null if it cannot.
-  int* is_raised() const { return static_cast<int*>(raised_.data()); }
+  int* is_raised() { return RunsOnHost<Exec> ? &raised_here_ : static_cast<int*>(raised_.data()); }
 
   Exec exec_;
   ScratchPool<Exec> own_pool_;
   std::shared_ptr<Context> lender_;
   Block<Exec> fault_;
   PinnedSlot<Exec, Fault> raised_;
+  int raised_here_ = 0;
   std::uint64_t notes_ = 0;
   bool keeps_faults_;
   bool may_have_fault_ = false;

@@ -141,11 +141,11 @@ void group_by_buckets(Context<GpuSpace>& context, Job const& job) {
   buckets.count = int(ceil_div(job.rows, int64_t(1) << buckets.row_bits));
   buckets.tile_items = int(ceil_div(job.n, parts * GpuTuning::threads)) * GpuTuning::threads;
   buckets.tiles = int(ceil_div(job.n, buckets.tile_items));
-  // A bucket that is cut has more than four times the mean, so there are fewer parts than 3/4 of
-  // the blocks, and their counts are fewer than the rows.
+  // A bucket that is cut has more than four times the mean, so the parts are under 3/4 of
+  // the blocks. Each has three numbers, and a count for each of a block's rows and one more.
   bool const cuts = job.n >= tuning_row.min_cut_bucket_items;
   int64_t const most_parts = cuts ? std::max(digits, job.rows / digits) : 0;
-  // These sizes only grow with the job, so a workspace that is warm for one is so for all smaller.
+  // These sizes only grow with the job, so scratch that has served one serves all smaller ones.
   int64_t const table = parts * (wanted + 1);
   Scratch<int, GpuSpace> const scratch(context,
                                        1 + job.n + table + 4 * most_parts + (cuts ? job.rows : 0));

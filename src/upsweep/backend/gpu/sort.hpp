@@ -26,7 +26,7 @@ void sort_kernel(Backend backend, Context<GpuSpace>& context, Job const& job) {
   // would take long, so more pairs than that take Upsweep's own passes.
   using Count = std::conditional_t<Job::Arrays::has_values, std::uint32_t, int64_t>;
   Bits const bits = job.order.bits;
-  if constexpr (Job::Arrays::has_values || (Order::masked && !vendor_sorts_top_bits)) {
+  if constexpr (Job::Arrays::has_values || !vendor_sorts_top_bits) {
     bool const is_too_long = Job::Arrays::has_values && job.n > INT32_MAX;
     bool const takes_top_bits = bits.begin > 0 && bits.end == Order::key_bits;
     if (is_too_long || (takes_top_bits && !vendor_sorts_top_bits)) {

@@ -53,7 +53,8 @@ class SegmentsByRadix {
       std::memcpy(&own, words + first, bytes);
       // A comparison that holds is -1.
       for (int j = 0; j < n; ++j, other += 1) {
-        counts -= (words[j] < own) | ((words[j] == own) & (other < places));
+        V const word = V{} + words[j];
+        counts -= V(word < own) | (V(word == own) & V(other < places));
       }
       std::memcpy(ranks + first, &counts, bytes);
     }

@@ -54,6 +54,9 @@ struct Bounds {
   }
 };
 
+/// Where segments have gaps between them, those are the odd ones.
+KOKKOS_FUNCTION constexpr bool is_gap(int64_t segment) { return (segment & 1) != 0; }
+
 /// Segments of `n > 0` items, which start at 0 and where `is_head(keys(i - 1), keys(i), i)`.
 /// A job that reduces them also gives each one's first key to `names`, and their count to `total`.
 template <class Keys, class IsHead, class Names = Discard, class Total = Discard>

@@ -10,7 +10,7 @@ template <class Offsets, bool HasGaps>
 struct SortBounds : Bounds<Offsets> {
   static constexpr bool has_gaps = HasGaps;
 
-  KOKKOS_FORCEINLINE_FUNCTION static bool is_gap(int64_t s) { return HasGaps && (s & 1) != 0; }
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_gap(int64_t s) { return HasGaps && Impl::is_gap(s); }
 };
 
 /// A `SortJob` for each segment alone. The order sees no key outside the segments.
