@@ -124,6 +124,8 @@ inline void store_streaming(void* to, void const* from) {
   std::memcpy(to, from, 16);
 }
 
+inline void hide_from_compiler(unsigned&) {}
+
 inline double float_to_double(float x) { return x; }
 inline float double_to_float(double x) { return float(x); }
 

@@ -46,17 +46,15 @@ void sort_in_windows(Backend backend, Context<Exec>& context, Job const& job) {
 template <class Key, class Order>
 struct MarkOutliers {
   using value_type = typename Order::Ordinal;
-  int64_t n;
+  static constexpr int few = 6;
   Key const* keys;
   Order order;
   char* is_outlier;
 
   KOKKOS_FORCEINLINE_FUNCTION value_type operator()(int64_t i) const {
-    constexpr int few = 6;
     value_type const own = order.ordinal(keys[i]);
-    Key const* const next = keys + Kokkos::min(int(i) + 1, int(n) - few);
     int lower = 0;
-    for (int k = 0; k < few; ++k) lower += int(order.ordinal(next[k]) < own);
+    for (int k = 1; k <= few; ++k) lower += int(order.ordinal(keys[i + k]) < own);
     return lower < 2 ? own : 0;
   }
 
@@ -95,7 +93,7 @@ struct PlaceOutliers {
 };
 
 /// Takes out the keys that are out of order, sorts them, and merges them back. Waits, and does
-/// nothing and returns false if they are many. There are fewer than 2^31 keys.
+/// nothing and returns false if they are many. There are fewer than 2^32 keys.
 template <class... Options, class Exec, class Job>
 bool sort_outliers(Context<Exec>& context, Job const& job) {
   using Key = typename Job::Key;
@@ -109,8 +107,11 @@ bool sort_outliers(Context<Exec>& context, Job const& job) {
   Contiguous<Index> const indices{numbers.data()}, origins{indices.data + most},
       places{origins.data + most};
 
-  MarkOutliers<Key, Order> const mark{job.n, job.entries.keys.data, job.order, marks.data()};
-  run_job<Options...>(context, scan_job(job.n, mark, mark, Max{}, Maybe<typename Order::Ordinal>{},
+  MarkOutliers<Key, Order> const mark{job.entries.keys.data, job.order, marks.data()};
+  // The last keys have too few after them, and are outliers in any case.
+  int64_t const tested = job.n - mark.few;
+  transform(backend, context, mark.few, Ones<char>{}, Contiguous<char>{marks.data() + tested});
+  run_job<Options...>(context, scan_job(tested, mark, mark, Max{}, Maybe<typename Order::Ordinal>{},
                                         true, NoTotal{}));
   auto const listing = plain_selection(job.n, Multiples<Index>{}, KeepMarked{marks.data(), 1},
                                        Capped<Contiguous<Index>>{indices, most});

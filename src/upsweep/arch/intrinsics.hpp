@@ -16,6 +16,7 @@
 //                                 background
 //   store_streaming(to, from)     16 aligned bytes that will not be read again soon
 //   prefetch_to_l2(data, bytes)   a hint
+//   hide_from_compiler(value)     makes it forget what it knows of the value
 //   float_to_double, double_to_float
 //                                 conversions that keep subnormal numbers
 //

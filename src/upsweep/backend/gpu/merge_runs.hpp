@@ -57,25 +57,33 @@ __device__ __forceinline__ void plan_merge(Job const& job, Windows const& window
   if (end == 0) task.splits[0] = run == 1 ? MergeSplit{low, low, middle} : split;
 }
 
-template <class Tile, class Arrays, class Order>
-__device__ __forceinline__ void merge_between(Tile& tile, MergeSplit const& from,
-                                              MergeSplit const& to, Arrays const in,
-                                              Arrays const out, Order const& order) {
+/// Writes one of a task's two runs. Addresses are read from the task again after the merge, which
+/// needs the registers.
+template <class Job, class Windows>
+__device__ __forceinline__ void merge_run(Job const& job, Windows const& windows,
+                                          MergeTask const& task, int run) {
+  UPSWEEP_IMPL_SHARED(tile, typename Windows::Tile);
+  MergeSplit const &from = task.splits[run], &to = task.splits[run + 1];
   auto const count = int(to.place - from.place);
   if (count == 0) return;
   // The splits may step back if the order is none.
   auto const from_a = int(Kokkos::clamp<int64_t>(to.a - from.a, 0, count));
-  Arrays const a = from_index(in, from.a), b = from_index(in, from.b - from_a);
-  if constexpr (Arrays::has_values) {
+  auto const source = [&] {
+    auto const in = either(task.ends_in_spare, job.entries, windows.spare);
+    return [from_a, a = from_index(in, from.a), b = from_index(in, from.b - from_a)](int j) {
+      return either(j < from_a, a, b);
+    };
+  };
+  if constexpr (Job::Arrays::has_values) {
     if (thread_index() == 0) {
-      prefetch_items(a.values, 0, from_a);
-      prefetch_items(b.values, from_a, count - from_a);
+      prefetch_items(source()(0).values, 0, from_a);
+      prefetch_items(source()(from_a).values, from_a, count - from_a);
     }
   }
-  auto const source = [=](int j) { return either(j < from_a, a, b); };
-  tile.load(count, source);
-  tile.merge(0, from_a, count, order, [] { sync_block(); });
-  tile.store(count, source, [target = from_index(out, from.place)](int) { return target; });
+  tile.load(count, source());
+  tile.merge(0, from_a, count, job.order, [] { sync_block(); });
+  auto const out = from_index(either(task.ends_in_spare, windows.spare, job.entries), from.place);
+  tile.store(count, source(), [out](int) { return out; });
   sync_block();
 }
 
@@ -83,7 +91,6 @@ template <class Job, class Windows>
 __global__ void UPSWEEP_IMPL_LAUNCH_BOUNDS(GpuTuning::threads, GpuTuning::merge_run_blocks)
     merge_runs(Job const job, Windows const windows) {
   using Word = MergeProgress::Word;
-  UPSWEEP_IMPL_SHARED(tile, typename Windows::Tile);
   UPSWEEP_IMPL_SHARED(tasks, MergeTask[block_warps / 2]);
   UPSWEEP_IMPL_SHARED(drawn, int64_t);
   MergeProgress& progress = *windows.progress;
@@ -114,11 +121,7 @@ __global__ void UPSWEEP_IMPL_LAUNCH_BOUNDS(GpuTuning::threads, GpuTuning::merge_
     sync_block();
 #pragma unroll 1
     for (int k = 0; k < 2 * count; ++k) {
-      MergeTask const& task = tasks[k / 2];
-      if (!task.is_wanted) continue;
-      merge_between(tile, task.splits[k % 2], task.splits[k % 2 + 1],
-                    either(task.ends_in_spare, job.entries, windows.spare),
-                    either(task.ends_in_spare, windows.spare, job.entries), job.order);
+      if (tasks[k / 2].is_wanted) merge_run(job, windows, tasks[k / 2], k % 2);
     }
     if (thread_index() > 0) continue;
     Kokkos::memory_fence();

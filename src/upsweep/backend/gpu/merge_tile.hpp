@@ -27,6 +27,7 @@ class MergeTile {
   /// Takes `count > 0` keys, of which number `j` is `from(j).keys(j)`. This is no barrier.
   template <class From>
   __device__ __forceinline__ void load(int count, From const& from) {
+    OwnPlaces const strided;
     SharedArray<Key, items> held;
 #pragma unroll
     for (int k = 0; k < items; ++k) {
@@ -131,6 +132,7 @@ class MergeTile {
   template <class From, class Target>
   __device__ __forceinline__ void store(int count, [[maybe_unused]] From const& from,
                                         Target const& target) {
+    OwnPlaces const strided;
     using Held = std::conditional_t<has_values, Value, char>;
     [[maybe_unused]] SharedArray<Held, items> held;
     if constexpr (has_values) {
@@ -161,7 +163,17 @@ class MergeTile {
   __device__ static int own() { return int(thread_index()) * items; }
 
  private:
-  __device__ static int strided(int k) { return k * threads + int(thread_index()); }
+  /// The places that a thread loads and stores. A compiler that knew them to be the same each time
+  /// would keep all their addresses, and spill registers.
+  class OwnPlaces {
+   public:
+    __device__ OwnPlaces() { hide_from_compiler(thread_); }
+    __device__ int operator()(int k) const { return k * threads + int(thread_); }
+
+   private:
+    unsigned thread_ = thread_index();
+  };
+
   __device__ Key* keys() { return reinterpret_cast<Key*>(bytes_); }
 
   __device__ __forceinline__ void put(int first, int count, SharedArray<Key, items>& held,
