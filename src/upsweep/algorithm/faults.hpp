@@ -79,6 +79,35 @@ struct BreaksConstraint {
   }
 };
 
+template <class Source>
+struct RaiseIfBad {
+  BreaksConstraint<Source> is_bad;
+  Store<int> store;
+
+  KOKKOS_FUNCTION void operator()(int64_t i) const {
+    if (is_bad(i)) store(1);
+  }
+};
+
+/// Waits, and returns the worst finding of `n > 0` items.
+template <class... Options, class Exec, class Source>
+Finding await_finding(Context<Exec>& context, int64_t n, Findings<Source> const& findings,
+                      [[maybe_unused]] Constraint constraint) {
+  if constexpr (AwaitedValue<int, Exec>::is_pinned) {
+    // For so few items, the steps of a reduction take longer than reading them. A pinned value
+    // starts as 0, so only a fault has to be written. Whether keys are in order is then not learnt.
+    if (n <= 1 << 19 && !constraint.may_be_negative) {
+      auto const check = [&](Store<int> store) {
+        for_each_index("Upsweep::check items", context.exec(), n,
+                       RaiseIfBad<Source>{{findings}, store});
+      };
+      if (await_value<int>(context, check) != 0) return Finding::fault;
+      return constraint.sorted ? Finding::sorted : Finding::unsorted;
+    }
+  }
+  return Finding(await_fold<Options...>(context, n - findings.step, findings, Max{}));
+}
+
 /// Waits, and throws at the first item of `x` that breaks the constraint.
 template <class... Options, class Exec, class In>
 Finding require_valid([[maybe_unused]] Call const& call, [[maybe_unused]] Context<Exec>& context,
@@ -92,8 +121,7 @@ Finding require_valid([[maybe_unused]] Call const& call, [[maybe_unused]] Contex
     auto const source = source_of(x.value);
     using Source = std::remove_const_t<decltype(source)>;
     Findings<Source> const findings(source, constraint, x.used > 1 ? 1 : 0);
-    auto const found =
-        Finding(await_fold<Options...>(context, x.used - findings.step, findings, Max{}));
+    Finding const found = await_finding<Options...>(context, x.used, findings, constraint);
     if (found != Finding::fault) return found;
 
     auto const bad =

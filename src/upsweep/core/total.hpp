@@ -37,6 +37,13 @@ using MemberIf = std::conditional_t<IsNeeded, T, Unneeded>;
 template <class T, class Exec>
 class AwaitedValue {
  public:
+  // The kernel must be able to write the host's stack. That the host can read the device's memory,
+  // as it can where memory is unified, would not be enough.
+  static constexpr bool is_remote =
+      !Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
+  static constexpr bool is_pinned = is_remote && CanPin<Exec> && sizeof(T) <= pinned_slot_bytes;
+  static constexpr bool is_staged = is_remote && !is_pinned;
+
   explicit AwaitedValue(Context<Exec>& context) : context_(context), staged_(context, 1) {
     context.throw_kept_fault();
     if constexpr (is_pinned) {
@@ -73,13 +80,6 @@ class AwaitedValue {
   }
 
  private:
-  // The kernel must be able to write the host's stack. That the host can read the device's memory,
-  // as it can where memory is unified, would not be enough.
-  static constexpr bool is_remote =
-      !Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
-  static constexpr bool is_pinned = is_remote && CanPin<Exec> && sizeof(T) <= pinned_slot_bytes;
-  static constexpr bool is_staged = is_remote && !is_pinned;
-
   Context<Exec>& context_;
   MemberIf<is_staged, Scratch<T, Exec>> staged_;
   PinnedSlot<Exec, void> slot_;
