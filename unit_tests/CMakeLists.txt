@@ -50,7 +50,7 @@ upsweep_test_topic(one_to_many container/group_by_key.cpp container/one_to_many.
                    container/build_rows.cpp container/row_faults.cpp container/public_types.cpp)
 upsweep_test_topic(reproducible algorithm/reproducible.cpp)
 upsweep_test_topic(sparse_map container/sparse_map.cpp container/map_buffers.cpp
-                   container/map_deferred.cpp)
+                   container/map_deferred.cpp core/wide_search.cpp)
 upsweep_test_topic(pairs spatial/pairs.cpp spatial/options.cpp)
 target_compile_options(test_pairs PRIVATE $<$<CONFIG:Release>:-O1>)
 upsweep_test_program(test_steps algorithm/deferred.cpp algorithm/fields.cpp algorithm/take.cpp

@@ -155,8 +155,6 @@ void small_update(Race& race, Batch kind) {
   constexpr int n = 1000;
   int64_t const size = race.size;
   Stored stored(size, n);
-  Map copy;
-  copy.reserve(stored.ws, size);
   auto const keys = tabulate<int>(
       n, KOKKOS_LAMBDA(int64_t i) {
         int64_t const k = i * 997 % n;
@@ -168,10 +166,8 @@ void small_update(Race& race, Batch kind) {
     if (kind == Batch::absent) return stored.map.erase(stored.ws, keys);
     stored.map.insert(stored.ws, keys, values, Upsweep::Sum{});
   });
-  race.enter_unverified(
-      "assign", [&] { copy.assign(stored.ws, stored.original); },
-      kind == Batch::spread ? within(1.3) : Target{});
-  race.enter_copy(2 * size * int64_t(sizeof(int) + sizeof(double)));
+  race.enter_copy(2 * size * int64_t(sizeof(int) + sizeof(double)),
+                  kind == Batch::spread ? within(1.3) : Target{});
   race.run([&] { return stored.map.size() == size + (kind == Batch::absent ? 0 : n); });
 }
 

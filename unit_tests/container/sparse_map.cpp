@@ -140,6 +140,22 @@ TEST(SparseMap, ChangesNearItsEndLeaveItInPlaceUnlessItIsHeld) {
   EXPECT_TRUE(holds(held, {1, 2, 3, 4, 5, 7, 9, 11}));
 }
 
+// A host copies so many bytes with stores that bypass its cache.
+TEST(SparseMap, AFewKeysGoIntoALargeMap) {
+  constexpr int n = 500000;
+  using Large = Bulky<17>;
+  auto keys = indices_below(n);
+  for (int& key : keys) key *= 2;
+  SparseMap<int, Large> map;
+  for (auto const& batch : {keys, std::vector{-1, 7, 9, 50001}}) {
+    map.insert(Exec(), to_device(batch), to_device(Large::tagged(batch)));
+  }
+  keys.insert(keys.end(), {-1, 7, 9, 50001});
+  std::sort(keys.begin(), keys.end());
+  EXPECT_TRUE(holds(map.keys(), keys));
+  EXPECT_TRUE(holds(map.values(), Large::tagged(keys)));
+}
+
 std::vector<int> read_in_a_kernel(SparseMap<int, int> const& map) {
   auto const out = filled(6, 0);
   Kokkos::parallel_for(

@@ -138,18 +138,19 @@ void sort_through_a_buffer(Vector<int> const& keys, Vector<int> const& values, i
   namespace Impl = Upsweep::Impl;
   using Items = Impl::Entries<Impl::Contiguous<int>, Impl::Contiguous<int>>;
   using Group = Impl::Collective::ThreadGroup<Team>;
-  using T = Items::value_type;
+  using T = Impl::Collective::Packed<Items::value_type>;
   auto const kernel = KOKKOS_LAMBDA(Team const& team) {
     Group const group(team);
     Items const items{{keys.data()}, {values.data()}};
     Impl::Less const less;
-    auto* const buffer = static_cast<T*>(team.team_scratch(0).get_shmem(room * sizeof(T)));
+    auto* const buffer =
+        static_cast<T*>(team.team_scratch(0).get_shmem_aligned(room * sizeof(T), alignof(T)));
     Impl::Collective::SharedTile<Group, Items, Impl::Less, 5> const tile(group, items, less, buffer,
                                                                          room);
     Impl::Collective::merge_sort(group, tile, items, 0, keys.extent_int(0), less);
   };
   int const size = std::min(Policy(1, 1).team_size_max(kernel, Kokkos::ParallelForTag()), 3);
-  Kokkos::parallel_for(Policy(1, size).set_scratch_size(0, Kokkos::PerTeam(room * sizeof(T) + 8)),
+  Kokkos::parallel_for(Policy(1, size).set_scratch_size(0, Kokkos::PerTeam(room * sizeof(T) + 16)),
                        kernel);
 }
 

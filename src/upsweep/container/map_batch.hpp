@@ -5,6 +5,7 @@
 
 #include <bit>
 #include <upsweep/container/map_keys.hpp>
+#include <upsweep/core/wide_search.hpp>
 
 namespace Upsweep::Impl {
 
@@ -54,8 +55,15 @@ struct BatchMarks {
 };
 
 /// In a long batch, one key in so many searches the whole map, and bounds the searches of the rest.
-inline constexpr int64_t keys_per_sample = 32;
+inline constexpr int64_t keys_per_sample = 128;
 inline constexpr int64_t long_batch = 1 << 15;
+
+/// How many of the `keys` go before `key`, which is known to be from `low` to `high`.
+template <class Key>
+KOKKOS_FORCEINLINE_FUNCTION int64_t rank_between(Key const* keys, int64_t low, int64_t high,
+                                                 Key const& key) {
+  return wide_partition_point(low, high, [&](int64_t i) { return Ascending<Key>{}(keys[i], key); });
+}
 
 template <class Key>
 struct RankSamples {
@@ -65,13 +73,11 @@ struct RankSamples {
   int64_t* ranks;
 
   KOKKOS_FUNCTION void operator()(int64_t s) const {
-    ranks[s] = stored.rank_of(batch[Kokkos::min(s * keys_per_sample, n - 1)]);
+    Key const key = batch[Kokkos::min(s * keys_per_sample, n - 1)];
+    ranks[s] = rank_between(stored.data, 0, stored.most, key);
   }
 };
 
-#ifndef WAYS
-#define WAYS 8
-#endif
 /// Locates and marks entry `i`. The last word is filled up with entries that have no mark.
 template <class Key>
 struct MarkBatch {
@@ -89,34 +95,20 @@ struct MarkBatch {
     }
     Ascending<Key> const less;
     Key const key = batch[i];
+    bool const is_head = (i == 0) | less(batch[i > 0 ? i - 1 : 0], key);
+    bool const is_late =
+        (i >= short_group) & !less(batch[i >= short_group ? i - short_group : 0], key);
     int64_t low = 0, high = stored.most;
     if (ranks != nullptr) {
       low = ranks[i / keys_per_sample];
       high = ranks[i / keys_per_sample + 1];
-    } else {
-      // Few threads take the time of one thread's loads, so on a GPU each step issues several.
-      KOKKOS_IF_ON_DEVICE((narrow(key, low, high);))
     }
-    int64_t const at = low + SortedKeys<Key>{stored.data + low, high - low}.rank_of(key);
+    int64_t const at = rank_between(stored.data, low, high, key);
     bool const is_fresh = at == stored.most || less(key, stored.data[at]);
-    bool const is_head = i == 0 || less(batch[i - 1], key);
-    bool const is_late = i >= short_group && !less(batch[i - short_group], key);
     located[i] = is_fresh ? ~at : at;
     marks.at(i) = static_cast<unsigned char>(int(is_head) << BatchMarks::head |
                                              int(is_head && is_fresh) << BatchMarks::fresh_head |
                                              int(is_late) << BatchMarks::in_long_group);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void narrow(Key const& key, int64_t& low, int64_t& high) const {
-    constexpr int ways = WAYS;
-    while (high - low >= ways) {
-      int64_t const step = (high - low) / ways;
-      int passed = 0;
-      UPSWEEP_IMPL_UNROLL
-      for (int w = 1; w < ways; ++w) passed += Ascending<Key>{}(stored.data[low + w * step], key);
-      if (passed + 1 < ways) high = low + (passed + 1) * step;
-      low += passed * step;
-    }
   }
 };
 

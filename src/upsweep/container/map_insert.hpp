@@ -99,7 +99,8 @@ struct WriteEdits {
         if (i == 0) starts[edits.count] = n;
       }
       edits.places[g] = is_fresh ? ~place : place;
-      edits.shifts[g] = counts.fresh - int(is_fresh);
+      if (g % edits.per_shift == 0)
+        edits.shifts[g / edits.per_shift] = counts.fresh - int(is_fresh);
       if (is_fresh) edits.keys[counts.fresh - 1] = key;
     }
     if constexpr (KeepsPlaces) located[i] = place;
@@ -192,7 +193,8 @@ void insert_batch(Call const& call, Context<Exec>& context, MapStorage<Key, Valu
                          Contiguous<Key>{batch.data()}, origins, Ascending<Key>{});
 
   int64_t const mark_words = ceil_div(n, BatchMarks::per_word);
-  Scratch<int64_t, Exec> const numbers(context, 4 * n + 1);
+  Scratch<int64_t, Exec> const numbers(context,
+                                       3 * n + 1 + ceil_div(n, Edits<Key, Value>::per_shift));
   Scratch<std::uint64_t, Exec> const mark_room(context, mark_words);
   Scratch<KeyCounts, Exec> const count_room(context, mark_words);
   Scratch<Value, Exec> const folds(context, n);
@@ -203,9 +205,9 @@ void insert_batch(Call const& call, Context<Exec>& context, MapStorage<Key, Valu
 
   // The values may be the map's own, so they are folded before it changes.
   Edits<Key, Value> const edits{found.counts.groups, found.counts.fresh, located + n,
-                                located + 2 * n,     folds.data(),       batch.data() + n};
+                                located + 3 * n + 1, folds.data(),       batch.data() + n};
   int64_t* const starts =
-      found.has_long_group || has<Reproducible, Options...> ? located + 3 * n : nullptr;
+      found.has_long_group || has<Reproducible, Options...> ? located + 2 * n : nullptr;
   auto sorted = indexed(operands_of<Value>(source_of(values.value)), origins);
   for_each_entry<Options...>(
       "Upsweep::fold the groups of a batch", context.exec(), n,

@@ -86,18 +86,13 @@ KOKKOS_FUNCTION void sort_in_chunks(Group const& group, int64_t n, Items const& 
   group.barrier();
 }
 
-#ifndef SORT_BYTES
-#define SORT_BYTES 9344
-#endif
-#ifndef SORT_HELD
-#define SORT_HELD 9
-#endif
-/// The shared memory of a team's sorts. More would leave room for too few small teams.
-inline constexpr int sort_buffer_bytes = SORT_BYTES;
+/// The shared memory of a team's sorts. It holds 256 members' keys of 4 bytes. More would leave
+/// room for too few small teams, and for too little scratch.
+inline constexpr int sort_buffer_bytes = 9344;
 
 /// How many items each member holds.
 template <class T>
-inline constexpr int sort_held_items = sizeof(T) <= 8    ? SORT_HELD
+inline constexpr int sort_held_items = sizeof(T) <= 8    ? 9
                                        : sizeof(T) <= 16 ? 5
                                        : sizeof(T) <= 32 ? 3
                                                          : 1;
@@ -109,7 +104,7 @@ KOKKOS_FORCEINLINE_FUNCTION void sort_range(Group const& group, int64_t n, Items
   group.barrier();
   if constexpr (Group::shuffles) {
     using T = ValueOf<Items>;
-    auto const buffer = group.template buffer<T, sort_buffer_bytes>();
+    auto const buffer = group.template buffer<Packed<T>, sort_buffer_bytes>();
     SharedTile<Group, Items, Order, sort_held_items<T>> const tile(group, items, order, buffer.data,
                                                                    buffer.size);
     merge_sort(group, tile, items, 0, n, order);

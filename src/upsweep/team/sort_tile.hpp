@@ -78,6 +78,12 @@ class PrivateTile {
   Order const& order_;
 };
 
+/// An item in a shared buffer, aligned so that one instruction moves a key with its value.
+template <class T>
+struct alignas(16 % sizeof(T) == 0 ? sizeof(T) : alignof(T)) Packed {
+  T item;
+};
+
 /// A tile that a group sorts in memory that its members share, as in moderngpu's block sort: each
 /// holds `N` items, and finds those of the next round by merge path. `N` is odd, which spreads the
 /// members over the banks. Each call follows a barrier, and ends with one.
@@ -88,7 +94,7 @@ class SharedTile {
  public:
   /// The buffer has room for so many items, of which one is only read past the end of a run.
   KOKKOS_FORCEINLINE_FUNCTION SharedTile(Group const& group, Items const& items, Order const& order,
-                                         T* buffer, int room)
+                                         Packed<T>* buffer, int room)
       : group_(group),
         items_(items),
         order_(order),
@@ -105,7 +111,7 @@ class SharedTile {
     load(first, count, held);
     if (own < count) {
       sort_held(
-          held, count - own, [&](int k) { return buffer_[own + k]; }, order_);
+          held, count - own, [&](int k) { return read(buffer_ + own + k); }, order_);
       put(held);
     }
     UPSWEEP_IMPL_NO_UNROLL
@@ -129,6 +135,11 @@ class SharedTile {
   }
 
  private:
+  KOKKOS_FORCEINLINE_FUNCTION static T read(Packed<T> const* from) {
+    Packed<T> const whole = *from;
+    return whole.item;
+  }
+
   /// A barrier among each so many members, or more.
   KOKKOS_FORCEINLINE_FUNCTION void meet([[maybe_unused]] int members) const {
     if constexpr (Group::shuffles) {
@@ -146,7 +157,7 @@ class SharedTile {
     }
     UPSWEEP_IMPL_UNROLL
     for (int k = 0; k < N; ++k) {
-      if (rank + k * size < count) buffer_[rank + k * size] = held[k].value;
+      if (rank + k * size < count) buffer_[rank + k * size] = {held[k].value};
     }
     group_.barrier();
   }
@@ -156,14 +167,14 @@ class SharedTile {
     group_.barrier();
     UPSWEEP_IMPL_UNROLL
     for (int k = 0; k < N; ++k) {
-      if (rank + k * size < count) items_(first + rank + k * size, buffer_[rank + k * size]);
+      if (rank + k * size < count) items_(first + rank + k * size, read(buffer_ + rank + k * size));
     }
     group_.barrier();
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void put(Slot<T> const (&held)[N]) const {
     UPSWEEP_IMPL_UNROLL
-    for (int k = 0; k < N; ++k) buffer_[group_.rank() * N + k] = held[k].value;
+    for (int k = 0; k < N; ++k) buffer_[group_.rank() * N + k] = {held[k].value};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void merge_round(RunPair<int> const& runs, int members,
@@ -171,28 +182,20 @@ class SharedTile {
     int const own = group_.rank() * N;
     if (own < runs.last) {
       int const from = merge_path(
-          runs, own, [&](int i) { return buffer_[i].key; }, order_);
-      T const *left = buffer_ + from, *right = buffer_ + (runs.middle + own - from);
-      T const *const middle = buffer_ + runs.middle, *const last = buffer_ + runs.last;
-      T x = *left, y = *right;
+          runs, own, [&](int i) { return buffer_[i].item.key; }, order_);
+      Packed<T> const *left = buffer_ + from, *right = buffer_ + (runs.middle + own - from);
+      Packed<T> const *const middle = buffer_ + runs.middle, *const last = buffer_ + runs.last;
+      T x = read(left), y = read(right);
       UPSWEEP_IMPL_UNROLL
       for (int k = 0; k < N; ++k) {
         bool const from_right = right < last && (left >= middle || order_(y.key, x.key));
         held[k].value = from_right ? y : x;
         if (k + 1 == N) break;
-#ifdef ONELOAD
-        right += from_right;
-        left += !from_right;
-        T const next = *(from_right ? right : left);
-        x = from_right ? x : next;
-        y = from_right ? next : y;
-#else
         if (from_right) {
-          y = *++right;
+          y = read(++right);
         } else {
-          x = *++left;
+          x = read(++left);
         }
-#endif
       }
     }
     meet(members);
@@ -202,7 +205,7 @@ class SharedTile {
   Group const& group_;
   Items const& items_;
   Order const& order_;
-  T* buffer_;
+  Packed<T>* buffer_;
   int capacity_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <upsweep/backend/jobs/entries.hpp>
+#include <upsweep/core/wide_search.hpp>
 
 namespace Upsweep::Impl {
 
@@ -8,20 +9,28 @@ namespace Upsweep::Impl {
 /// entry, or has a value for one that is there.
 template <class Key, class Value>
 struct Edits {
+  static constexpr int per_shift = 8;
   int64_t count, insertions;
   int64_t* places;  // the complement for an insertion
-  int64_t* shifts;  // how many insertions come earlier
+  int64_t* shifts;  // how many insertions come before each `per_shift` edits
   Value* values;
   Key* keys;  // of the insertions alone
 
   KOKKOS_FORCEINLINE_FUNCTION int64_t place(int64_t e) const {
     return places[e] < 0 ? ~places[e] : places[e];
   }
+
+  /// How many insertions come before an edit.
   KOKKOS_FORCEINLINE_FUNCTION int64_t shift(int64_t e) const {
-    return e < count ? shifts[e] : insertions;
+    if (e == count) return insertions;
+    int64_t earlier = shifts[e / per_shift];
+    for (int64_t k = e & -per_shift; k < e; ++k) earlier += int(places[k] < 0);
+    return earlier;
   }
-  KOKKOS_FUNCTION int64_t first_from(int64_t position) const {
-    return partition_point(0, count, [&](int64_t e) { return place(e) < position; });
+
+  /// The first edit that is not before `position`.
+  KOKKOS_FORCEINLINE_FUNCTION int64_t first_from(int64_t position) const {
+    return wide_partition_point(0, count, [&](int64_t e) { return place(e) < position; });
   }
 };
 
