@@ -75,8 +75,9 @@ struct StorePart {
 /// The offsets of the parts of a value that a rule sums as `Real`s.
 template <class Real, class Value>
 struct SummedParts {
+  static constexpr int most = int(ceil_div(sizeof(Value), sizeof(Real)));
   int count = 0;
-  int offsets[sizeof(Value) / sizeof(Real) + 1] = {};
+  int offsets[most] = {};
 
   template <class Rule>
   KOKKOS_FUNCTION explicit SummedParts(Rule const& rule) {
@@ -84,7 +85,7 @@ struct SummedParts {
     for_parts(rule, value, value, [&]<class Op, class Part>(Op const&, Part& part, Part const&) {
       if constexpr (std::is_same_v<Op, Sum> && std::is_same_v<Part, Real>) {
         int const offset = int(reinterpret_cast<char*>(&part) - reinterpret_cast<char*>(&value));
-        if (count < int(sizeof(Value) / sizeof(Real))) offsets[count++] = offset;
+        if (count < most) offsets[count++] = offset;
       }
     });
   }

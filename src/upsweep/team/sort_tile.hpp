@@ -37,7 +37,7 @@ template <class Items, class Order, int Bytes>
 class PrivateTile {
   using T = ValueOf<Items>;
   static constexpr int held_items = sizeof(T) <= 16 ? 4 : 2;
-  static constexpr int size = Bytes / sizeof(T) > held_items ? Bytes / sizeof(T) : held_items;
+  static constexpr int size = Kokkos::max(Bytes / int(sizeof(T)), +held_items);
 
  public:
   KOKKOS_FUNCTION PrivateTile(Items const& items, Order const& order)
