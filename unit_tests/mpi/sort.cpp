@@ -38,6 +38,23 @@ TEST(SortOverRanks, IsStableAndKeepsEachRanksCount) {
   }
 }
 
+// These take several steps of samples, and merge the keys of one sender, of a few and of all.
+TEST(SortOverRanks, SortsKeysAtAnyDistanceFromTheirPlaces) {
+  auto const ranks = world();
+  int const n = 60000;
+  for (int const distance : {0, 3, n / 20, n}) {
+    for (int const strays : {0, 200}) {
+      SCOPED_TRACE(testing::Message() << "distance " << distance << ", strays " << strays);
+      auto keys = random_items(n, 0, distance);
+      for (int i = 0; i < n; ++i) keys[i] = (i + keys[i]) / 4;
+      auto const places = random_items(2 * strays, 0, n - 1, 2);
+      for (int k = 0; k < strays; ++k) keys[places[2 * k]] = places[2 * k + 1] / 400 * 100;
+      expect_sorted(keys, std::less(), 3,
+                    [&](auto const& own, auto const& values) { sort_by_key(ranks, own, values); });
+    }
+  }
+}
+
 TEST(SortOverRanks, TakesTheOptionsOfALocalSort) {
   auto const ranks = world();
   expect_sorted(
@@ -101,6 +118,31 @@ TEST(SortOverRanks, SortsStridedKeysByAComparison) {
   sort(world(), keys, compare(ByFactor{}));
   std::ranges::stable_sort(maps, ByFactor{});
   EXPECT_TRUE(same(from_strided(keys), share.of(maps)));
+}
+
+/// A strict weak order among keys of one class, which are those of one rank. Between classes it
+/// goes round in a circle, or by a hash of the two keys.
+struct Contradictory {
+  bool is_circle;
+
+  KOKKOS_FUNCTION bool operator()(int a, int b) const {
+    if (a % 8 == b % 8) return a < b;
+    return is_circle ? (a + 1) % 3 == b % 3 : (unsigned(31 * a + b) * 0x9e3779b9U >> 31) != 0;
+  }
+};
+
+TEST(SortOverRanks, AnOrderThatContradictsItselfThrowsOnAllRanksOrNone) {
+  auto const ranks = world();
+  for (int const n : {5, 300, 20000}) {
+    for (bool const is_circle : {false, true}) {
+      auto items = random_items(n, 0, 1 << 20, rank_in());
+      for (int& item : items) item = 8 * item + rank_in() % 8;
+      bool const threw =
+          throws([&] { sort(ranks, to_device(items), compare(Contradictory{is_circle})); },
+                 {"Upsweep::sort", "strict weak order"});
+      EXPECT_EQ(reduce(ranks, filled(1, int(threw))), threw ? world_size() : 0);
+    }
+  }
 }
 
 }  // namespace Testing

@@ -9,6 +9,7 @@ struct Traffic {
   int64_t messages = 0;
   int64_t bytes = 0;
   int64_t bytes_awaited = 0;
+  int64_t shifts = 0;
   int64_t other_calls = 0;
   int64_t device_buffers = 0;
   int64_t pinned_buffers = 0;
@@ -68,6 +69,14 @@ int MPI_Waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
                                                                         bytes.size());
   }
   return status;
+}
+
+int MPI_Sendrecv(void const* out, int count, MPI_Datatype out_type, int to, int out_tag, void* in,
+                 int room, MPI_Datatype in_type, int from, int in_tag, MPI_Comm comm,
+                 MPI_Status* status) {
+  ++Testing::traffic.shifts;
+  return PMPI_Sendrecv(out, count, out_type, to, out_tag, in, room, in_type, from, in_tag, comm,
+                       status);
 }
 
 #define COUNT_CALLS(name, parameters, arguments) \
@@ -147,18 +156,47 @@ TEST(Traffic, ALongRowIsAwaitedAtItsOwnLength) {
   EXPECT_EQ(surplus(10000), surplus(20000));
 }
 
-TEST(Traffic, ASortFindsItsSplittersInLogarithmicSteps) {
+/// A sort shifts log2(P) times for the ranks' lengths, as often for the counts to send, and three
+/// times as often in each step of its search.
+int64_t search_steps(Traffic const& seen) {
+  return (seen.shifts / std::bit_width(unsigned(world_size() - 1)) - 2) / 3;
+}
+
+TEST(Traffic, ASortFindsItsSplittersInAFewSteps) {
   if (world_size() == 1) GTEST_SKIP();
   auto const ranks = world();
   int const n = 1 << 14;
   for (int highest : {0, 1 << 30}) {
     auto const keys = to_device(random_items(n, 0, highest, rank_in()));
     Traffic const seen = traffic_of([&] { sort_by_key(ranks, keys, filled(n, 0)); });
-    int64_t const steps = (seen.other_calls - 2) / 3;
-    EXPECT_LE(steps, 2 * std::log2(n * world_size()));
+    EXPECT_LE(search_steps(seen), highest > 0 ? 2 : 1);
+    EXPECT_EQ(seen.other_calls, 0);
     // Equal keys stay where they are, and no key is sent twice.
     EXPECT_LE(seen.bytes, 80 * seen.messages + (highest > 0 ? 8 * n : 0));
   }
+}
+
+TEST(Traffic, KeysThatAreNearlyInPlaceGoOnlyToNeighbours) {
+  auto const ranks = world();
+  int const n = 1 << 14;
+  std::vector<int> items(n);
+  std::iota(items.begin(), items.end(), rank_in() * n);
+  Traffic const in_place = traffic_of([&] { sort(ranks, to_device(items)); });
+
+  auto moved = items;
+  bool const has_lower = rank_in() > 0;
+  bool const has_higher = rank_in() + 1 < world_size();
+  for (int k = 0; k < 10; ++k) {
+    moved[k] -= has_lower ? 10 : 0;
+    moved[n - 1 - k] += has_higher ? 10 : 0;
+  }
+  auto const keys = to_device(moved);
+  Traffic const seen = traffic_of([&] { sort(ranks, keys); });
+  EXPECT_TRUE(holds(keys, items));
+  int const neighbours = int(has_lower) + int(has_higher);
+  EXPECT_EQ(seen.messages - in_place.messages, neighbours);
+  EXPECT_EQ(seen.bytes - in_place.bytes, neighbours * 10 * 4);
+  EXPECT_EQ(seen.other_calls, 0);
 }
 
 /// A device whose memory is its own, but that the host can reach.

@@ -10,27 +10,64 @@
 
 namespace Upsweep::Impl {
 
-/// Merges the `messages` in `items`, each of which is sorted, in pairs. The passes alternate
-/// between `items` and `spare`, and the one that holds the result is returned.
-template <class... Options, class Exec, class T, class Order>
-T const* merge_messages(Context<Exec>& context, MessageLayout const& messages, T* items, T* spare,
-                        Order const& order) {
-  std::size_t const count = messages.list.size();
-  auto const start = [&](std::size_t k) {
-    return k < count ? messages.list[k].first : messages.items;
+/// What arrives at a rank, in the order of the senders: from lower ranks, from itself, and from
+/// higher ranks. Each message is sorted.
+struct Arrivals {
+  struct Part {
+    int64_t first = 0;
+    int64_t items = 0;
+    int senders = 0;
   };
-  for (std::size_t width = 1; width < count; width *= 2, std::swap(items, spare)) {
-    for (std::size_t k = 0; k < count; k += 2 * width) {
-      int64_t const first = start(k);
-      int64_t const middle = start(k + width);
-      run_merge<Options...>(
-          context,
-          merge_job(middle - first, Contiguous<T const>{items + first},
-                    start(k + 2 * width) - middle, Contiguous<T const>{items + middle}, order,
-                    WriteMerged<Contiguous<T>, Discard, Discard>{{spare + first}, {}, {}}));
+
+  Arrivals(MessageLayout const& messages, int rank) {
+    for (auto const& message : messages.list) {
+      Part& part = message.rank < rank ? lower : message.rank == rank ? own : higher;
+      part.items += message.count;
+      ++part.senders;
     }
+    own.first = lower.items;
+    higher.first = own.first + own.items;
   }
-  return items;
+
+  /// Whether merging saves work over sorting everything again.
+  bool are_worth_merging() const {
+    return (lower.senders <= 1 && higher.senders <= 1) || own.items >= lower.items + higher.items;
+  }
+
+  Part lower, own, higher;
+};
+
+/// Writes the arrivals in `items` to `entries`, in order, with at most two sorts and two merges for
+/// any number of senders. `sort_first(m)` sorts the first `m` of the entries.
+template <class... Options, class Exec, class T, class Out, class Order, class SortFirst>
+void merge_arrivals(Context<Exec>& context, Arrivals const& arrivals, T* items, T* spare,
+                    Out const& entries, Order const& order, SortFirst const& sort_first) {
+  constexpr auto backend = pick_backend<Exec, 0, Options...>();
+  auto const& [lower, own, higher] = arrivals;
+  int64_t const n = higher.first + higher.items;
+  if (!arrivals.are_worth_merging()) {
+    transform(backend, context, n, Contiguous<T const>{items}, entries);
+    return sort_first(n);
+  }
+  for (Arrivals::Part const& part : {lower, higher}) {
+    if (part.senders <= 1) continue;
+    transform(backend, context, part.items, Contiguous<T const>{items + part.first}, entries);
+    sort_first(part.items);
+    transform(backend, context, part.items, entries, Contiguous<T>{items + part.first});
+  }
+  auto const merge_into = [&]<class To>(To const& to, T const* a, int64_t na, T const* b,
+                                        int64_t nb) {
+    run_merge<Options...>(
+        context, merge_job(na, Contiguous<T const>{a}, nb, Contiguous<T const>{b},
+                           ByKey<Order>{order}, WriteMerged<To, Discard, Discard>{to, {}, {}}));
+  };
+  if (lower.items > 0 && own.items > 0 && higher.items > 0) {
+    merge_into(Contiguous<T>{spare}, items, lower.items, items + own.first, own.items);
+    merge_into(entries, spare, higher.first, items + higher.first, higher.items);
+  } else {
+    int64_t const middle = lower.items > 0 ? lower.items : own.items;
+    merge_into(entries, items, middle, items + middle, n - middle);
+  }
 }
 
 template <class Exec, class Keys, class Values, class... Options>
@@ -51,7 +88,7 @@ void Distributed::sort(Ranks<Exec> const& ranks, Call const& call, Argument<Keys
   using T = ValueOf<decltype(entries)>;
   constexpr auto backend = pick_backend<Exec, 0, Options...>();
   Context<Exec>& context = context_of(ranks);
-  Communicator const& comm = Access::communicator(ranks);
+  Communicator& comm = Access::communicator(ranks);
   auto& buffers = *Access::state(ranks);
   int64_t const n = keys.used;
   Bits const range = Impl::get<Bits>(options..., Bits{0, 0});
@@ -60,15 +97,16 @@ void Distributed::sort(Ranks<Exec> const& ranks, Call const& call, Argument<Keys
                                    has<CompareKind, Options...>, range.begin, range.end);
 
   auto const sort_own = [&] { sort_in_place(call, ranks, keys, values, options...); };
-  auto const put_in_order = [&]([[maybe_unused]] MessageLayout const& arrived) {
+  auto const put_in_order = [&]([[maybe_unused]] Arrivals const& arrivals) {
     if constexpr (has_rows) {
       sort_own();
     } else {
-      auto order = order_of<Key>(call, options...);
-      T const* const sorted = merge_messages<Options...>(
-          context, arrived, buffers.template receive_buffer<T>(), buffers.template send_buffer<T>(),
-          ByKey<decltype(order)>{order});
-      transform(backend, context, n, Contiguous<T const>{sorted}, entries);
+      auto const order = order_of<Key>(call, options...);
+      merge_arrivals<Options...>(
+          context, arrivals, buffers.template receive_buffer<T>(),
+          buffers.template send_buffer<T>(), entries, order, [&](int64_t first) {
+            sort_items<Options...>(context, first, entries.keys, entries.values, order);
+          });
     }
   };
 
@@ -79,16 +117,18 @@ void Distributed::sort(Ranks<Exec> const& ranks, Call const& call, Argument<Keys
     int64_t const bytes = n * std::max<int64_t>(sizeof(T), bytes_to_send(values.value));
     buffers.reserve(bytes, bytes);
     splitters.emplace(ranks);
-    context.reserve_for([&] { put_in_order(MessageLayout({n / 2, n - n / 2})); });
+    context.reserve_for([&] { put_in_order(Arrivals(MessageLayout({n}), 0)); });
   });
   if (!splitters) return;
 
   sort_own();
-  auto const counts = splitters->counts(n, source_of(keys.value), order_of<Key>(call, options...));
+  auto const sent = splitters->counts(n, source_of(keys.value), order_of<Key>(call, options...));
+  Routes const routes{MessageLayout(sent), MessageLayout(Bruck(comm).all_to_all(sent))};
   agree(ranks, call, signature, n, [&] {
-    if (std::ranges::min(counts) < 0) call.fail("compare(f) is not a strict weak order");
+    if (std::ranges::min(sent) < 0 || routes.received.items != n) fail_for_bad_order();
   });
-  Routes const routes = routes_of(comm, counts);
+  if (sent[comm.rank()] == n) return;
+
   if constexpr (has_rows) {
     send_items<Options...>(ranks, routes, keys.value, InOrder{}, keys.value);
     send_items<Options...>(ranks, routes, values.value, InOrder{}, values.value);
@@ -96,7 +136,7 @@ void Distributed::sort(Ranks<Exec> const& ranks, Call const& call, Argument<Keys
     transform(backend, context, n, entries, Contiguous<T>{buffers.template send_buffer<T>()});
     buffers.exchange(comm, routes, sizeof(T));
   }
-  put_in_order(routes.received);
+  put_in_order(Arrivals(routes.received, comm.rank()));
 }
 
 }  // namespace Upsweep::Impl
