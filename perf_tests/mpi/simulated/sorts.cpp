@@ -1,0 +1,45 @@
+// Whole sorts, of few enough keys that one process can hold those of all ranks.
+
+#include <mpi/simulated/simulation.hpp>
+#include <numeric>
+
+namespace Simulated {
+namespace {
+
+/// Keys, and what a serial stable sort makes of them and of their indices.
+struct SerialSort {
+  explicit SerialSort(std::vector<int64_t> unsorted)
+      : keys(std::move(unsorted)), indices(keys.size()) {
+    std::iota(indices.begin(), indices.end(), 0);
+    order = indices;
+    std::ranges::stable_sort(order, [&](int64_t a, int64_t b) { return keys[a] < keys[b]; });
+    sorted = tabulate(std::ssize(keys), [&](int64_t i) { return keys[order[i]]; });
+  }
+
+  std::vector<int64_t> keys, indices, order, sorted;
+};
+
+}  // namespace
+
+void run_sorts(Ranks const& ranks) {
+  Share const few(ranks);
+  static SerialSort const random(
+      tabulate(few.all, [&](int64_t i) { return scramble(i) % (few.all / 8); }));
+  auto const keys = few.of(random.keys);
+  auto const values = few.of(random.indices);
+  measure(
+      "sort_by_key of a few random keys", [&] { Upsweep::sort_by_key(ranks, keys, values); },
+      [&] { return few.is(keys, random.sorted) && few.is(values, random.order); });
+
+  Share many = few;
+  many.n = 1000;
+  many.first = many.n * ranks.rank();
+  many.all = many.n * ranks.size();
+  static SerialSort const near(tabulate(many.all, [](int64_t i) { return i + scramble(i) % 20; }));
+  auto const near_keys = many.of(near.keys);
+  measure(
+      "sort of 1000 keys nearly in place", [&] { Upsweep::sort(ranks, near_keys); },
+      [&] { return many.is(near_keys, near.sorted); });
+}
+
+}  // namespace Simulated
