@@ -2,8 +2,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(SimGrid REQUIRED IMPORTED_TARGET simgrid)
 pkg_get_variable(simgrid_headers simgrid includedir)
 
-add_executable(mpi_simulated main.cpp fat_tree.cpp moves.cpp runs.cpp scans.cpp sorts.cpp
-                             splitters.cpp)
+add_executable(mpi_simulated main.cpp fat_tree.cpp halos.cpp moves.cpp runs.cpp scans.cpp
+                             sorts.cpp splitters.cpp)
 # Upsweep::Upsweep would bring the machine's MPI, whose place SMPI takes.
 target_link_libraries(mpi_simulated PRIVATE Kokkos::kokkos PkgConfig::SimGrid)
 target_include_directories(mpi_simulated PRIVATE ${PROJECT_SOURCE_DIR}/src ../..)

@@ -16,11 +16,8 @@ struct Group {
   void (*run)(Ranks const&);
 };
 
-std::vector<Group> groups{{"scans", run_scans},
-                          {"runs", run_runs},
-                          {"moves", run_moves},
-                          {"sorts", run_sorts},
-                          {"splitters", run_splitters}};
+std::vector<Group> groups{{"scans", run_scans}, {"runs", run_runs},   {"moves", run_moves},
+                          {"halos", run_halos}, {"sorts", run_sorts}, {"splitters", run_splitters}};
 simgrid::s4u::BarrierPtr barrier;
 int finished_ranks = 0;
 bool any_is_wrong = false;

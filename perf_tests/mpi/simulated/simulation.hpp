@@ -27,6 +27,7 @@ void wait_for_all();
 void run_scans(Ranks const& ranks);
 void run_runs(Ranks const& ranks);
 void run_moves(Ranks const& ranks);
+void run_halos(Ranks const& ranks);
 void run_sorts(Ranks const& ranks);
 void run_splitters(Ranks const& ranks);
 
