@@ -9,7 +9,12 @@
 #include <Upsweep_Select.hpp>
 #include <upsweep/mpi/along.hpp>
 #include <upsweep/mpi/deferred.hpp>
+#include <upsweep/mpi/exchange.hpp>
 #include <upsweep/mpi/migrate.hpp>
+#include <upsweep/mpi/migrate_back.hpp>
+#include <upsweep/mpi/plan_fetch.hpp>
+#include <upsweep/mpi/plan_halo.hpp>
+#include <upsweep/mpi/plan_migration.hpp>
 #include <upsweep/mpi/rebalance.hpp>
 #include <upsweep/mpi/runs.hpp>
 #include <upsweep/mpi/scan.hpp>

@@ -4,9 +4,14 @@ add_executable(
   allocation.cpp
   along.cpp
   deferred.cpp
+  deliveries.cpp
+  exchange.cpp
   faults.cpp
+  halo.cpp
   large_items.cpp
   migrate.cpp
+  migrate_back.cpp
+  plans.cpp
   ranks.cpp
   reproducible.cpp
   runs.cpp
@@ -14,6 +19,7 @@ add_executable(
   select.cpp
   sort.cpp
   steady_sums.cpp
+  subdomains.cpp
   traffic.cpp)
 upsweep_configure(test_mpi)
 # Other programs test the kernels fully optimised, which takes far longer to compile.

@@ -58,6 +58,21 @@ TEST(Allocation, OneRanksShortageStopsAllBeforeTheyWrite) {
   test("reduce_by_key", [](R r, V a, V b, V c, auto) { reduce_by_key(r, a, a, b, c); });
   test("sort_by_key", [](R r, V a, V b, V, auto) { sort_by_key(r, a, b); });
   test("sort of rows", [](R r, V, V b, V, auto m) { sort_by_key(r, slice(b, 0, m.extent(0)), m); });
+  test("fetch", [](R r, V a, V b, V c, auto) {
+    auto const owners = generate(int64_t(a.size()), Impl::Constant<int>{rank_in() / 2});
+    migrate_back(r, plan_fetch(r, owners, a), b, c, portable);
+  });
+  test("exchange", [](R r, V a, V b, V, auto) {
+    int const next = (rank_in() + 1) % world_size();
+    exchange(r, plan_exchange(r, generate(50000, Impl::Constant<int>{next})), fields(a, b));
+  });
+  test("halo", [](R r, V a, V b, V, auto) {
+    double const share = 1. / world_size();
+    Subdomains<2> const parts(r, {{0, 0}, {1, 1}, {true, true}}, {0, rank_in() * share},
+                              {1, (rank_in() + 1) * share});
+    auto const points = generate(100, Impl::Constant<Kokkos::Array<double, 2>>{{0.1, 0.1}});
+    migrate(r, plan_halo(r, parts, points, 0.2), a, b);
+  });
 }
 
 }  // namespace Testing

@@ -182,7 +182,7 @@ TEST(Traffic, AMigrationSendsEachItemOnceFromMemoryThatMpiCanRead) {
     destinations.resize(3000, (rank_in() + 1) % world_size());
     MigrationPlan<> plan;
     EXPECT_EQ(
-        traffic_of([&] { plan = plan_migration(ranks, to_device(destinations)); }).other_calls, 1);
+        traffic_of([&] { plan = plan_migration(ranks, to_device(destinations)); }).other_calls, 0);
 
     auto const v = strided(destinations);
     Traffic const seen = traffic_of([&] { migrate(ranks, plan, v, v, unchecked); });

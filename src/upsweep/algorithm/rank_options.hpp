@@ -41,7 +41,7 @@ auto rank_offset(T&& target) {
                                                                     total(std::forward<T>(target))};
 }
 
-/// Over `Ranks`, a scan only starts, and returns a `Pending` that finishes it.
+/// Over `Ranks`, a scan or a migration only starts, and returns a `Pending` that finishes it.
 inline constexpr Impl::Nonblocking nonblocking{};
 
 }  // namespace Upsweep

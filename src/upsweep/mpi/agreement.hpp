@@ -4,6 +4,13 @@
 
 namespace Upsweep::Impl {
 
+/// A hash in which each bit depends on all, for what ranks compare: the finaliser of SplitMix64.
+constexpr std::uint64_t mixed_bits(std::uint64_t bits) {
+  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
+  bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
+  return bits ^ bits >> 31;
+}
+
 /// Whether a range of consecutive ranks may go on with a call: all have the same signature, and
 /// none has thrown. Every message of a `Butterfly` carries one, so a check takes no round of its
 /// own.
@@ -40,7 +47,7 @@ struct Agreement {
     }
     if (first.signature.details == mismatch.signature.details)
       call.fail(ranks, " disagree on the init");
-    call.fail(ranks, " disagree on a type, an option, the extents of a row or the plan");
+    call.fail(ranks, " disagree on a type, an option, the extents of a row, the box or the plan");
   }
 };
 

@@ -8,14 +8,13 @@
 #include <bit>
 #include <cstring>
 #include <functional>
-#include <numeric>
 #include <upsweep/mpi/agreement.hpp>
 #include <upsweep/mpi/transfers.hpp>
 
 namespace Upsweep::Impl {
 
 /// Works on bytes, so that it is compiled once for all types and operators.
-class Butterfly {
+class Butterfly : public Progress {
  public:
   /// `join(a, b, result)`, where `result` is `a` or `b`.
   using Join = std::function<void(std::byte const*, std::byte const*, std::byte*)>;
@@ -39,7 +38,8 @@ class Butterfly {
   Butterfly(Communicator& comm, CallSignature signature, int64_t bytes, Join join,
             Contribute const& contribute, Direction direction = up)
       : comm_(comm),
-        transfers_(comm, comm.next_tag()),
+        tag_(comm.next_tag()),
+        transfers_(comm, tag_),
         join_(std::move(join)),
         bytes_(bytes),
         direction_(direction),
@@ -60,14 +60,13 @@ class Butterfly {
 
   Butterfly(Butterfly const&) = delete;
   Butterfly& operator=(Butterfly const&) = delete;
-  ~Butterfly() { std::erase(comm_.pending, this); }
+  ~Butterfly() override { std::erase(comm_.pending, this); }
 
   /// Lets the waits of other exchanges on the communicator advance this one too. Otherwise a rank
   /// that waits for this exchange could deadlock with one that waits for a later exchange.
   void leave_pending() { comm_.pending.push_back(this); }
 
-  /// Takes the steps that need no waiting. Returns whether none is left.
-  bool test() {
+  bool test() override {
     (void)comm_.get();  // throws once MPI has ended
     while (step_ < steps_.size() && transfers_.test()) advance();
     return step_ == steps_.size();
@@ -76,18 +75,14 @@ class Butterfly {
   /// If a `contribute` threw, or a fault was kept, every rank throws the lowest such rank's
   /// message.
   void wait() {
-    auto const moves_on = [this](bool any, Butterfly* other) {
-      return (other != this && !other->test()) || any;
-    };
-    while (!test() &&
-           std::accumulate(comm_.pending.begin(), comm_.pending.end(), false, moves_on)) {
-    }
+    comm_.keep_pending_going(*this);
     while (step_ < steps_.size()) {
       transfers_.wait();
       advance();
     }
     int const faulty = header_.agreement.faulty;
     if (faulty == Agreement::nobody) return;
+    comm_.uncompared = 0;  // or check() would throw for the same mistake again
     comm_.broadcast(fault_, faulty);
     throw Error(fault_);
   }
@@ -97,6 +92,12 @@ class Butterfly {
     wait();
     header_.agreement.require_same_signature(call);
   }
+
+  /// Once no step is left: whether `wait` will return.
+  bool is_good() const { return header_.agreement.is_good(); }
+
+  /// Once no step is left, the call's other messages may use the tag.
+  int tag() const { return tag_; }
 
   int64_t items(Side side) const { return side == own ? own_items_ : header_.items[side]; }
 
@@ -206,6 +207,7 @@ class Butterfly {
   }
 
   Communicator& comm_;
+  int tag_;
   Transfers transfers_;
   Join join_;
   int64_t bytes_;

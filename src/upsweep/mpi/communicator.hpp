@@ -2,6 +2,7 @@
 
 #include <mpi.h>
 
+#include <numeric>
 #include <upsweep/core/basics.hpp>
 #include <upsweep/core/error.hpp>
 #include <vector>
@@ -24,7 +25,14 @@ inline bool mpi_is_running() {
   return initialized != 0 && finalized == 0;
 }
 
-class Butterfly;
+/// An exchange of several steps, each of which a rank has to take itself.
+class Progress {
+ public:
+  virtual ~Progress() = default;
+
+  /// Takes the steps that need no waiting. Returns whether none is left.
+  virtual bool test() = 0;
+};
 
 /// A private duplicate of a communicator, so that Upsweep's messages never match the user's.
 class Communicator {
@@ -61,8 +69,9 @@ class Communicator {
   /// Numbers something that all ranks make in the same order.
   int64_t next_serial() { return serials_++; }
 
-  /// The tag of the next round. Rounds may overlap, so each has its own. Tag 0 is for the messages
-  /// that move items, and every MPI has the tags up to 32767.
+  /// The tag of the next round or other exchange. They may overlap, so each has its own. Tag 0 is
+  /// for the messages of blocking calls after their first round, and every MPI has the tags up to
+  /// 32767.
   int next_tag() { return 1 + int(rounds_++ % 32767); }
 
   /// Runs a `deferred` call. The first fault of such calls waits for a round of another call.
@@ -84,8 +93,21 @@ class Communicator {
   /// Empty if there is none.
   std::string take_kept_fault() { return std::exchange(kept_fault_, {}); }
 
-  /// Rounds that have been left to go on while their ranks do other things.
-  std::vector<Butterfly*> pending;
+  /// Exchanges that have been left to go on while their ranks do other things.
+  std::vector<Progress*> pending;
+
+  /// Comes before a wait for `awaited`. Another rank may need a step of a pending exchange from
+  /// this one, before it can take its own part in the awaited one.
+  void keep_pending_going(Progress& awaited) const {
+    auto const moves_on = [&](bool any, Progress* other) {
+      return (other != &awaited && !other->test()) || any;
+    };
+    while (!awaited.test() && std::accumulate(pending.begin(), pending.end(), false, moves_on)) {
+    }
+  }
+
+  /// A hash of the signatures of the `deferred` calls that had no round, for `check()` to compare.
+  std::uint32_t uncompared = 0;
 
   void broadcast(std::string& text, int root) const {
     int length = static_cast<int>(text.size());

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <upsweep/algorithm/gather.hpp>
-#include <upsweep/mpi/plan.hpp>
+#include <upsweep/mpi/images.hpp>
 
 namespace Upsweep {
 namespace Impl {
@@ -13,28 +13,6 @@ struct NeedsPlan : std::is_same<Plan, PlanFor<Exec>> {
                 "memory space of these Ranks");
 };
 
-/// Ranks must agree on the shape of a row.
-template <class In>
-CallSignature with_row_shape(CallSignature signature, [[maybe_unused]] In const& in) {
-  if constexpr (HasRows<In> || AnyFields<In>) {
-    for (FieldShape const& shape : shapes_of(in)) {
-      signature = signature.with(shape.item_bytes, shape.rank);
-      for (int k = 1; k < shape.rank; ++k) signature = signature.with(shape.extents[k]);
-    }
-  }
-  return signature;
-}
-
-/// The type of an input's items, as far as it has one.
-template <class In>
-using ItemOf = ValueOf<std::conditional_t<AnyFields<In>, Contiguous<std::byte>, In>>;
-
-/// The bytes in which one item of an input travels.
-template <class In>
-int64_t bytes_to_send(In const& in) {
-  return packed_bytes(table_of<false>(in));
-}
-
 /// Sends the items of `in` in this `order`, and writes those that arrive to `out`. The buffers have
 /// room for them.
 template <class... Options, class Exec, class In, class Order, class Out>
@@ -44,51 +22,90 @@ void send_items(Ranks<Exec> const& ranks, Routes const& routes, In const& in, Or
   Context<Exec>& context = context_of(ranks);
   auto& buffers = *Access::state(ranks);
   auto const table = table_of<false>(in);
-  int64_t const bytes = packed_bytes(table);
-  auto const records = [&](void* buffer) { return Packer::of_records(buffer, bytes).pack(table); };
   move_rows(backend, context, routes.sent.items, table, order,
-            records(buffers.template send_buffer<std::byte>()), InOrder{});
-  buffers.exchange(Access::communicator(ranks), routes, bytes);
+            records_of(table, buffers.template send_buffer<std::byte>()), InOrder{});
+  buffers.exchange(Access::communicator(ranks), routes, packed_bytes(table));
   move_rows(backend, context, routes.received.items,
-            records(buffers.template receive_buffer<std::byte>()), InOrder{}, table_of<true>(out),
-            InOrder{});
+            records_of(table, buffers.template receive_buffer<std::byte>()), InOrder{},
+            table_of<true>(out), InOrder{});
 }
+
+/// `Shift` is the option `shifted`, or `Absent`.
+template <class Exec, class Backend, class In, class Out, class Shift>
+class Migration final : public Delivery<Exec> {
+ public:
+  Migration(Ranks<Exec> const& ranks, PlanFor<Exec> const& by, In const& in, Out const& out,
+            Shift const& shift)
+      : Delivery<Exec>(ranks, Access::state(by), Way::forth), in_(in), out_(out), shift_(shift) {}
+
+ private:
+  auto input() const { return table_of<false>(without_count(in_)); }
+
+  int64_t item_bytes() const override { return packed_bytes(input()); }
+
+  bool check(Call const& call) override {
+    auto const& facts = this->plan();
+    if constexpr (has<ShiftedKind, Shift>)
+      require_shiftable(call, facts, without_count(in_), shift_);
+    return may_overlap_ = check_move(call, this->context(), in_, facts.items, out_, facts.size);
+  }
+
+  void pack() override {
+    pack_part(this->other_entries(), this->send_buffer());
+    if (may_overlap_) pack_part(this->own_entries(), own_records());
+  }
+
+  void move_own() override {
+    if (may_overlap_) return unpack_part(own_records(), this->own_places());
+    move_entries(Backend{}, this->context(), shift_, input(), this->own_entries(),
+                 table_of<true>(out_), this->own_places());
+  }
+
+  void unpack() override { unpack_part(this->receive_buffer(), this->other_places()); }
+
+  std::byte* own_records() const {
+    return this->send_buffer() + this->other_entries().part.count * item_bytes();
+  }
+
+  void pack_part(ItemsOfEntries const& items, std::byte* records) const {
+    if (items.part.count == 0) return;
+    auto const table = input();
+    move_entries(Backend{}, this->context(), shift_, table, items, records_of(table, records),
+                 InOrder{});
+  }
+
+  void unpack_part(std::byte* records, PlacesOfArrivals const& to) const {
+    if (to.part.count == 0) return;
+    move_rows(Backend{}, this->context(), to.part.count, records_of(input(), records), InOrder{},
+              table_of<true>(out_), to);
+  }
+
+  In in_;
+  Out out_;
+  Shift shift_;
+  bool may_overlap_ = false;
+};
 
 struct Migrate {
   template <FromHost Where, class Plan, class In, class Out, class... Options>
-  void operator()(Where const& ranks, Plan const& plan, In const& in, Out const& out,
-                  Options const&... options) const {
-    if constexpr (defers_over_ranks<Where, Options...>) {
-      Distributed::defer(ranks, *this, plan, in, out, options...);
-    } else if constexpr (is_taken<In>) {
-      call_on_counts("migrate", *this, ranks, plan, in, out, options...);
-    } else if constexpr (passes<NeedsRanks<Where>, NeedsPlan<ExecOf<Where>, Plan>,
-                                NeedsMovable<ExecOf<Where>, In, Out>,
-                                Accepts<Unchecked, UsePortable, Label>::Given<Options...>>) {
+  DeliveryResult<Options...> operator()(Where const& ranks, Plan const& plan, In const& in,
+                                        Out const& out, Options const&... options) const {
+    using Exec = ExecOf<Where>;
+    using Items = WithoutCount<In>;
+    using Shift = OptionOf<ShiftedKind, Options...>;
+    if constexpr (passes<NeedsRanks<Where>, NeedsPlan<Exec, Plan>, NeedsMovable<Exec, Items, Out>,
+                         Accepts<ShiftedKind, Nonblocking, Deferred, Unchecked, UsePortable,
+                                 Label>::Given<Options...>,
+                         NeedsShiftable<Items, Shift>>) {
+      using Backend = decltype(pick_backend<Exec, 0, Options...>());
       Call const call("migrate", options...);
-      auto const& state = Access::state(plan);
-      auto& buffers = *Access::state(ranks);
-      auto const prepare = [&] {
-        if (!state) call.fail("the plan is empty: make it with plan_migration or plan_rebalance");
-        if (state->owner.lock().get() != &buffers) call.fail("the plan was made with other Ranks");
-        auto const input = items_argument("input", in, state->items);
-        auto const output = items_argument("output", out, plan.size());
-        require_length(call, input, state->items);
-        require_length(call, output, plan.size());
-        require_same_rows(call, input, output);
-        require_items_apart(call, output);
-        buffers.reserve(state->routes.sent.items * bytes_to_send(in),
-                        plan.size() * bytes_to_send(in));
-      };
-      if constexpr (has<Unchecked, Options...>) {
-        prepare();
-      } else {
-        CallSignature const signature =
-            signature_of<ItemOf<In>>(call).with(state ? state->serial : 0);
-        Distributed::agree(ranks, call, with_row_shape(signature, in), 0, prepare);
-      }
-      send_items<Options...>(ranks, state->routes, in,
-                             Contiguous<int64_t const>{state->order.data()}, out);
+      CallSignature const signature =
+          signature_of<ItemOf<Items>>(call).with(has<ShiftedKind, Options...>);
+      return run_delivery<Migration<Exec, Backend, In, Out, Shift>, Options...>(
+          call, with_row_shape(signature, without_count(in)), ranks, plan, in, out,
+          Impl::get<Shift>(options..., Absent{}));
+    } else {
+      return DeliveryResult<Options...>();
     }
   }
 };
@@ -98,8 +115,9 @@ struct Migrate {
 /// `migrate(ranks, plan, in, out, options...)`: sends the items of `in`, or the rows of a View of
 /// any rank or fields, as planned, and writes the `plan.size()` that arrive to `out`.
 ///
-/// All are read before any is written, so `out` may overlap `in` in any way. With `unchecked`, a
-/// rank talks only to those that it trades with, and the others do not learn of its bad arguments.
+/// `out` may overlap `in` in any way. With `deferred` or `unchecked`, a rank talks only to those
+/// that it trades with. With `nonblocking`, the call returns a `Pending`, whose `wait` writes
+/// `out`.
 UPSWEEP_IMPL_FUNCTION<Impl::Migrate> migrate{};
 
 }  // namespace Upsweep

@@ -7,7 +7,7 @@
 
 namespace Upsweep {
 
-/// A scan that `nonblocking` has started. Its output and `total` are written by `wait`.
+/// A call that `nonblocking` has started. Its output and `total` are written by `wait`.
 // Not nodiscard, because nvcc would then warn at each assignment.
 class Pending {
  public:
@@ -15,7 +15,7 @@ class Pending {
   Pending() = default;
   Pending(Pending&& other) noexcept : state_(std::exchange(other.state_, {})) {}
 
-  /// Waits first for the scan that it replaces.
+  /// Waits first for the call that it replaces.
   Pending& operator=(Pending&& other) {  // NOLINT(performance-noexcept-move-constructor)
     wait();
     state_ = std::exchange(other.state_, {});
@@ -34,7 +34,7 @@ class Pending {
   /// Moves the exchange on, and returns whether it is over. Not collective, and never waits.
   bool test() { return !state_.finish || state_.exchange->test(); }
 
-  /// Ends the exchange and queues the rest of the scan, or throws the fault of any rank.
+  /// Ends the exchange and queues the rest of the call, or throws the fault of any rank.
   /// Collective. A second call does nothing.
   void wait() {
     if (state_.finish) std::exchange(state_, {}).finish();
@@ -46,7 +46,7 @@ class Pending {
   struct State {
     // In this order, because `finish` keeps the communicator of the exchange alive.
     std::function<void()> finish;
-    std::shared_ptr<Impl::Butterfly> exchange;
+    std::shared_ptr<Impl::Progress> exchange;
   };
 
   State state_;

@@ -1,13 +1,60 @@
 #pragma once
 
-#include <upsweep/algorithm/grouping.hpp>
+// What every plan holds, and the steps by which each is made.
+
 #include <upsweep/container/storage.hpp>
+#include <upsweep/mpi/by_rank.hpp>
 #include <upsweep/mpi/collective.hpp>
+#include <upsweep/mpi/senders.hpp>
 
 namespace Upsweep {
+namespace Impl {
 
-/// Which items go to which rank. It is made by `plan_migration` or `plan_rebalance`, and serves any
-/// number of calls of `migrate` on the same `Ranks`. Copies are shallow.
+/// An entry of a halo has its item in so many low bits, and its periodic image above them.
+inline constexpr int halo_item_bits = 31;
+
+template <class Space>
+struct HaloLinks;
+
+/// What a plan says, apart from its storage.
+struct PlanFacts {
+  std::weak_ptr<void const> owner;
+  /// Negative until the plan is complete.
+  int64_t serial = -1;
+  /// How long an input must be, and an output.
+  int64_t items = 0;
+  int64_t size = 0;
+  Routes routes;
+  /// Those of a halo's box, or else 0.
+  int dimensions = 0;
+  /// Whether `places` says where each arrival goes. Otherwise they go in order.
+  bool has_places = false;
+  /// How many items an exchange takes away. `places` lists them.
+  int64_t leaving = 0;
+  /// Whether the entries of an item are neighbours in `order`, and if not, whether `by_item` has
+  /// been made.
+  bool has_repeats_together = false;
+  bool has_by_item = false;
+
+  /// The bits of an entry that name its item.
+  int64_t item_mask() const { return dimensions > 0 ? (int64_t(1) << halo_item_bits) - 1 : -1; }
+};
+
+/// The Views may be longer than their content, since a rebuild keeps them.
+template <class Space>
+struct PlanState : PlanFacts {
+  /// An entry for each item to send, by rank.
+  Kokkos::View<int64_t*, Space> order;
+  Kokkos::View<int64_t*, Space> places;
+  /// The entries' numbers, by item.
+  Kokkos::View<int64_t*, Space> by_item;
+  std::shared_ptr<HaloLinks<Space>> links;
+};
+
+}  // namespace Impl
+
+/// Which items go to which rank. It serves any number of calls of `migrate` and `migrate_back` on
+/// the `Ranks` that made it. Copies are shallow, and keep their plan when the original is rebuilt.
 template <class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space>
 class MigrationPlan {
   static_assert(Kokkos::is_memory_space_v<MemorySpace>,
@@ -15,35 +62,21 @@ class MigrationPlan {
 
  public:
   /// How many items arrive at this rank, those that stay included.
-  std::int64_t size() const { return state_ ? state_->routes.received.items : 0; }
+  std::int64_t size() const { return state_ ? state_->size : 0; }
 
  private:
   friend Impl::Access;
 
-  struct State {
-    std::weak_ptr<void const> owner;
-    std::int64_t serial;
-    /// How long an input must be.
-    std::int64_t items;
-    /// The indices of the items to send, by rank.
-    Kokkos::View<std::int64_t*, MemorySpace> order;
-    Impl::Routes routes;
-  };
-
-  std::shared_ptr<State> state_;
+  std::shared_ptr<Impl::PlanState<MemorySpace>> state_;
 };
 
 namespace Impl {
 
-struct ItemsKind {};
-
-template <class In>
-struct OfItems : ItemsKind {
-  In indices;
-};
-
 template <class Exec>
 using PlanFor = MigrationPlan<typename Exec::memory_space>;
+
+template <class Exec>
+using PlanStateFor = PlanState<typename Exec::memory_space>;
 
 template <class Where>
 struct NeedsRanks : std::bool_constant<is_ranks<Where>> {
@@ -51,100 +84,82 @@ struct NeedsRanks : std::bool_constant<is_ranks<Where>> {
                 "Upsweep: this call moves items between ranks: its first argument must be a Ranks");
 };
 
-/// The indices in `of_items`, if there are any.
-template <class Exec, class Option, class... Options>
-struct NeedsPickedItems : std::bool_constant<!(Input<Options> || ...)> {
-  static_assert(NeedsPickedItems::value,
-                "Upsweep: the indices of the items to send go in of_items(indices)");
+template <class Exec, class Space>
+struct NeedsPlanIn : std::is_same<Space, typename Exec::memory_space> {
+  static_assert(NeedsPlanIn::value,
+                "Upsweep: a plan to rebuild must have the memory space of these Ranks");
 };
-template <class Exec, class In, class... Options>
-struct NeedsPickedItems<Exec, OfItems<In>, Options...> : NeedsIntegers<Role::indices, Exec, In> {};
 
-/// Plans to send item `indices(k)` to the rank that `destinations` names at `k`. `check()` throws
-/// if the other arguments are bad, and else returns the length that an input needs.
-template <class... Options, class Exec, class Destinations, class Indices, class Check>
-PlanFor<Exec> make_plan(Ranks<Exec> const& ranks, Call const& call,
-                        Argument<Destinations> const& destinations, Indices const& indices,
-                        Check const& check) {
-  Context<Exec>& context = context_of(ranks);
-  Communicator& comm = Access::communicator(ranks);
-  int64_t const n = destinations.used;
-  int64_t const size = comm.size();
-  PlanFor<Exec> plan;
-  auto& state = Access::state(plan);
-  state = std::make_shared<typename std::remove_reference_t<decltype(state)>::element_type>();
-  std::vector<int64_t> counts(size + 1);
-  Distributed::agree(ranks, call, signature_of<int64_t>(call), n, [&] {
-    call.require_size(destinations, 0);
-    state->order = with_room(call, context.exec(), state->order, n, "Upsweep::plan");
-    state->items = check();
-    Finding const found =
-        require_valid<Options...>(call, context, destinations, keys_below<Options...>(size));
-    Scratch<int64_t, Exec> const offsets(context, size + 1);
-    run_grouping<Options...>(context,
-                             group_job(n, source_of(destinations.value), indices, size,
-                                       Contiguous<int64_t>{offsets.data()}, sink_of(state->order)),
-                             found);
-    copy_bytes<Kokkos::HostSpace, typename Exec::memory_space>(
-        context.exec(), counts.data(), offsets.data(), counts.size() * sizeof(int64_t));
-    context.wait("Upsweep::wait for the counts of a plan");
-  });
-  for (int64_t r = 0; r < size; ++r) counts[r] = counts[r + 1] - counts[r];
-  counts.pop_back();
-  state->routes = routes_of(comm, counts);
-  state->owner = Access::state(ranks);
-  state->serial = comm.next_serial();
-  return plan;
+/// Makes room for `n` items in one of a plan's Views.
+template <class Exec, class View>
+int64_t* room_in_plan(Call const& call, Context<Exec>& context, View& view, int64_t n) {
+  view = with_room(call, context.exec(), view, n, "Upsweep::plan");
+  return view.data();
 }
 
-struct PlanMigration {
-  template <FromHost Where, class Destinations, class... Options>
-  auto operator()(Where const& ranks, Destinations const& destinations,
-                  Options const&... options) const {
-    if constexpr (is_taken<Destinations>) {
-      return call_on_counts("plan_migration", *this, ranks, destinations, options...);
-    } else if constexpr (
-        passes<NeedsRanks<Where>, NeedsIntegers<Role::destinations, ExecOf<Where>, Destinations>,
-               NeedsPickedItems<ExecOf<Where>, OptionOf<ItemsKind, Options...>, Options...>,
-               Accepts<ItemsKind, DropNegative, UsePortable, Label>::Given<Options...>>) {
-      Call const call("plan_migration", options...);
-      auto const targets = argument("destinations", destinations);
-      if constexpr (has<ItemsKind, Options...>) {
-        auto const& indices = Impl::get<ItemsKind>(options...).indices;
+/// An input cut to its count, if it is taken. A bad count throws on this rank alone, so this
+/// belongs in a check.
+template <class Exec, class In>
+auto cut_on_this_rank(Call const& call, Context<Exec>& context, In const& in) {
+  return cut_to_count(call.name(), context.exec(), in);
+}
 
-        auto const items = operands_of<int64_t>(source_of(indices));
-        return make_plan<Options...>(ranks, call, targets, items, [&] {
-          auto const picks = argument("items", indices);
-          call.require_same_size(targets, picks);
-          require_valid<Options...>(call, context_of(ranks), picks,
-                                    Constraint{.highest = INT64_MAX - 1});
-          return picks.used > 0
-                     ? await_fold<Options...>(context_of(ranks), picks.used, items, Max{}) + 1
-                     : 0;
-        });
-      } else {
-        return make_plan<Options...>(ranks, call, targets, Multiples<int64_t>{},
-                                     [&] { return targets.used; });
-      }
-    } else {
-      return Misused{};
-    }
-  }
-};
+/// The type of that result.
+template <class In>
+struct PlainInput : std::type_identity<In> {};
+template <class In, class Count>
+struct PlainInput<Taken<In, Count>>
+    : std::type_identity<decltype(first_of(std::declval<In>(), 0))> {};
+
+template <class In>
+using PlainOf = typename PlainInput<In>::type;
+
+/// Empties a plan, and returns its state. Storage that no copy shares is kept.
+template <class Plan>
+auto& begin_plan(Plan& plan) {
+  auto& state = Access::state(plan);
+  using State = std::remove_reference_t<decltype(*state)>;
+  if (state.use_count() != 1) state = std::make_shared<State>();
+  static_cast<PlanFacts&>(*state) = {};
+  return *state;
+}
+
+/// `agree_on_routes`, with the `among` of a call's options.
+template <class Exec, class... Options>
+Routes find_routes(Ranks<Exec> const& ranks, Call const& call, CallSignature signature,
+                   std::function<MessageLayout()> const& lay_out,
+                   [[maybe_unused]] Options const&... options) {
+  Among const* among = nullptr;
+  if constexpr (has<Among, Options...>) among = &Impl::get<Among>(options...);
+  return agree_on_routes(call, Access::communicator(ranks), signature, among, lay_out);
+}
+
+/// Completes a plan on whose routes all ranks have agreed. An output has room for the arrivals,
+/// and for so many `other_items`.
+template <class Exec>
+void end_plan(Ranks<Exec> const& ranks, PlanFacts& plan, Routes routes, int64_t other_items = 0) {
+  Access::state(ranks)->latest_routes = routes;
+  plan.size = routes.received.items + other_items;
+  plan.routes = std::move(routes);
+  plan.owner = Access::state(ranks);
+  plan.serial = Access::communicator(ranks).next_serial();
+}
+
+/// Checks the `indices` of a plan's entries, and copies them to `to`.
+template <class... Options, class Exec, class In>
+void copy_indices(Call const& call, Context<Exec>& context, Argument<In> const& indices,
+                  int64_t* to) {
+  require_valid<Options...>(call, context, indices, Constraint{.highest = INT64_MAX - 1});
+  transform(pick_backend<Exec, 0, Options...>(), context, indices.used,
+            operands_of<int64_t>(source_of(indices.value)), Contiguous<int64_t>{to});
+}
+
+/// Waits, and returns how long an input must be to have the items of `n` such indices.
+template <class... Options, class Exec>
+int64_t length_for_indices(Context<Exec>& context, int64_t const* indices, int64_t n) {
+  if (n == 0) return 0;
+  return await_fold<Options...>(context, n, Contiguous<int64_t const>{indices}, Max{}) + 1;
+}
 
 }  // namespace Impl
-
-/// For `plan_migration`: destination `k` is that of item `indices[k]`. So an item may go to several
-/// ranks, as a ghost does.
-template <class In>
-Impl::OfItems<In> of_items(In const& indices) {
-  return {{}, indices};
-}
-
-/// `plan_migration(ranks, destinations, options...)`: a `MigrationPlan` that sends item `i` to rank
-/// `destinations[i]`. A negative one is an error, unless `drop_negative`.
-///
-/// Items arrive in the order of the ranks that they come from, and then in their order there.
-UPSWEEP_IMPL_FUNCTION<Impl::PlanMigration> plan_migration{};
-
 }  // namespace Upsweep

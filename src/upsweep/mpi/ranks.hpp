@@ -2,15 +2,20 @@
 
 #include <upsweep/core/workspace.hpp>
 #include <upsweep/mpi/butterfly.hpp>
+#include <upsweep/mpi/gpu_support.hpp>
 #include <upsweep/mpi/message_buffers.hpp>
 
 namespace Upsweep {
 namespace Impl {
 struct GpuAware {};
+struct GpuAwareIfSupported {};
 }  // namespace Impl
 
 /// For `Ranks`: MPI can read and write device memory, so nothing is staged.
 inline constexpr Impl::GpuAware gpu_aware{};
+
+/// The same if MPI itself says so. One that cannot be asked gets staged messages.
+inline constexpr Impl::GpuAwareIfSupported gpu_aware_if_supported{};
 
 /// A first argument under which the inputs of a communicator's ranks, joined in rank order, are one
 /// array. Building it, destroying it and every call on it are collective. Its copies share its
@@ -25,6 +30,10 @@ class Ranks {
 
   Ranks(ExecutionSpace const& exec, MPI_Comm comm) : Ranks(exec, comm, false) {}
   Ranks(ExecutionSpace const& exec, MPI_Comm comm, Impl::GpuAware) : Ranks(exec, comm, true) {}
+  Ranks(ExecutionSpace const& exec, MPI_Comm comm, Impl::GpuAwareIfSupported)
+      : Ranks(exec, comm,
+              Impl::mpi_is_running() &&
+                  Impl::mpi_reads_gpu_memory<Impl::vendor_of<ExecutionSpace>>()) {}
 
   // No moves, as for `Workspace`.
   Ranks(Ranks const&) = default;
@@ -41,14 +50,17 @@ class Ranks {
         throw Error(Impl::text(error.what(), " (on rank ", rank(), ")"));
       }
     });
-    Impl::Butterfly(*communicator_, Impl::signature_of<int>(call), 0, {}, [](std::byte*) {
-      return 0;
-    }).wait(call);
+    auto const signature =
+        Impl::signature_of<int>(call).with(std::exchange(communicator_->uncompared, 0));
+    Impl::Butterfly(*communicator_, signature, 0, {}, [](std::byte*) { return 0; }).wait(call);
   }
 
   /// This process's rank in the communicator, and the number of ranks.
   int rank() const { return communicator_->rank(); }
   int size() const { return communicator_->size(); }
+
+  /// Whether this rank's messages go through pinned host memory.
+  bool stages_messages() const { return state_->stages(); }
 
   /// A communicator of the same ranks, for the caller's own messages, which never match Upsweep's.
   /// It lives as long as any copy of this object: do not free it.
@@ -66,7 +78,9 @@ class Ranks {
         user_communicator_(std::make_shared<Impl::Communicator>(comm)),
         context_(std::make_shared<Impl::Context<ExecutionSpace>>(exec)),
         workspace_(Impl::Access::workspace_on(context_)),
-        state_(std::make_shared<Impl::MessageBuffers<ExecutionSpace>>(exec, is_gpu_aware)) {}
+        state_(std::make_shared<Impl::MessageBuffers<ExecutionSpace>>(
+            exec, Impl::Staging::among_ranks(*communicator_,
+                                             Impl::must_stage<ExecutionSpace>(is_gpu_aware)))) {}
 
   std::shared_ptr<Impl::Communicator> communicator_;
   // A second duplicate, since the caller may free the original.

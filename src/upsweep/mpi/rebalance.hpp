@@ -2,7 +2,7 @@
 
 #include <optional>
 #include <upsweep/algorithm/scan.hpp>
-#include <upsweep/mpi/plan.hpp>
+#include <upsweep/mpi/plan_migration.hpp>
 #include <upsweep/mpi/scan.hpp>
 
 namespace Upsweep {
@@ -50,34 +50,38 @@ using NeedsLoad = std::disjunction<std::bool_constant<Integer<Load>>,
                                    std::conjunction<NeedsInput<Exec, Load>, NeedsNumbers<Load>>>;
 
 struct PlanRebalance {
-  template <FromHost Where, class Load, class... Options>
-  auto operator()(Where const& ranks, Load const& load, Options const&... options) const {
+  template <FromHost Where, class Load, class Space, class... Options>
+  void operator()(Where const& ranks, Load const& load, MigrationPlan<Space>& plan,
+                  Options const&... options) const {
     if constexpr (passes<NeedsRanks<Where>, NeedsLoad<ExecOf<Where>, Load>,
+                         NeedsPlanIn<ExecOf<Where>, Space>,
                          Accepts<UsePortable, Label>::Given<Options...>>) {
       Call const call("plan_rebalance", options...);
+      begin_plan(plan);
       if constexpr (Integer<Load>) {
         auto const n = int64_t(load);
         GlobalRange const place = Distributed::agree(ranks, call, signature_of<int64_t>(call), n,
                                                      [&] { call.require_count(n); });
-        return plan<Options...>(ranks, call, generate(n, EvenOwners{place, ranks.size()}));
+        plan_by_destinations(ranks, call, generate(n, EvenOwners{place, ranks.size()}), plan,
+                             options...);
       } else {
-        return by_weight(ranks, call, argument("weights", load), options...);
+        by_weight(ranks, call, argument("weights", load), plan, options...);
       }
-    } else {
-      return Misused{};
     }
   }
 
- private:
-  template <class... Options, class Exec, class Owners>
-  static auto plan(Ranks<Exec> const& ranks, Call const& call, Owners const& owners) {
-    return make_plan<Options...>(ranks, call, argument("owners", owners), Multiples<int64_t>{},
-                                 [&] { return size_of(owners); });
+  template <FromHost Where, class Load, class... Options>
+  PlanFor<ExecOf<Where>> operator()(Where const& ranks, Load const& load,
+                                    Options const&... options) const {
+    PlanFor<ExecOf<Where>> plan;
+    (*this)(ranks, load, plan, options...);
+    return plan;
   }
 
+ private:
   template <class Exec, class In, class... Options>
-  static auto by_weight(Ranks<Exec> const& ranks, Call const& call, Argument<In> const& input,
-                        Options const&... options) {
+  static void by_weight(Ranks<Exec> const& ranks, Call const& call, Argument<In> const& input,
+                        PlanFor<Exec>& plan, Options const&... options) {
     Context<Exec>& context = context_of(ranks);
     int64_t const n = input.used;
     auto weights = operands_of<double>(source_of(input.value));
@@ -102,7 +106,8 @@ struct PlanRebalance {
     WeightedOwners<Weights> const guess{weights, before->data(), all, {place, ranks.size()}};
     Scan<true>{}(ranks, generate(n, guess), sink(Contiguous<int>{owners->data()}), Max{},
                  options...);
-    return plan<Options...>(ranks, call, generate(n, Contiguous<int const>{owners->data()}));
+    plan_by_destinations(ranks, call, generate(n, Contiguous<int const>{owners->data()}), plan,
+                         options...);
   }
 };
 
@@ -112,7 +117,8 @@ struct PlanRebalance {
 /// which this rank has `n`, and leaves the ranks' counts at most one apart.
 ///
 /// `plan_rebalance(ranks, weights, options...)` evens out the sums of the weights instead: no rank
-/// gets more than the mean and the largest weight.
+/// gets more than the mean and the largest weight. With a plan after the load, it rebuilds that
+/// one.
 UPSWEEP_IMPL_FUNCTION<Impl::PlanRebalance> plan_rebalance{};
 
 }  // namespace Upsweep

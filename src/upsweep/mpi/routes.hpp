@@ -3,7 +3,7 @@
 // How many items a rank sends to each other rank, and receives from it.
 
 #include <algorithm>
-#include <upsweep/mpi/communicator.hpp>
+#include <upsweep/core/basics.hpp>
 #include <vector>
 
 namespace Upsweep::Impl {
@@ -16,12 +16,17 @@ struct MessageLayout {
     int64_t first, count;
   };
 
+  MessageLayout() = default;
+
   /// From a count for every rank.
-  explicit MessageLayout(std::vector<int64_t> const& counts = {}) {
-    for (int rank = 0; rank < int(counts.size()); ++rank) {
-      if (counts[rank] > 0) list.push_back({rank, items, counts[rank]});
-      items += counts[rank];
-    }
+  explicit MessageLayout(std::vector<int64_t> const& counts) {
+    for (int rank = 0; rank < int(counts.size()); ++rank) add(rank, counts[rank]);
+  }
+
+  /// Ranks must come in increasing order.
+  void add(int rank, int64_t count) {
+    if (count > 0) list.push_back({rank, items, count});
+    items += count;
   }
 
   /// The message to or from `rank`. If there is none, an empty one at the end of the buffer.
@@ -37,13 +42,5 @@ struct MessageLayout {
 struct Routes {
   MessageLayout sent, received;
 };
-
-/// Tells each rank how many items this one has for it. Collective.
-inline Routes routes_of(Communicator const& comm, std::vector<int64_t> const& sent) {
-  std::vector<int64_t> received(sent.size());
-  check_mpi(MPI_Alltoall(sent.data(), 1, MPI_INT64_T, received.data(), 1, MPI_INT64_T, comm.get()),
-            "MPI_Alltoall");
-  return {MessageLayout(sent), MessageLayout(received)};
-}
 
 }  // namespace Upsweep::Impl

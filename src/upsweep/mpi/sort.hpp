@@ -88,7 +88,7 @@ void Distributed::sort(Ranks<Exec> const& ranks, Call const& call, Argument<Keys
   agree(ranks, call, signature, n, [&] {
     if (std::ranges::min(counts) < 0) call.fail("compare(f) is not a strict weak order");
   });
-  Routes const routes = routes_of(comm, counts);
+  Routes const routes = routes_by_consensus(Access::communicator(ranks), MessageLayout(counts));
   if constexpr (has_rows) {
     send_items<Options...>(ranks, routes, keys.value, InOrder{}, keys.value);
     send_items<Options...>(ranks, routes, values.value, InOrder{}, values.value);

@@ -20,6 +20,11 @@ class Transfers {
     post(MPI_Irecv, "MPI_Irecv", data, bytes, from);
   }
 
+  /// A send of a few bytes, which is complete only once the receiver has matched it.
+  void send_synchronously(std::byte const* data, int64_t bytes, int to) {
+    post(MPI_Issend, "MPI_Issend", data, bytes, to);
+  }
+
   /// Whether all are complete.
   bool test() {
     int done = 0;
@@ -34,16 +39,16 @@ class Transfers {
     requests_.clear();
   }
 
- private:
-  // MPI counts in `int`, so a long message goes in pieces.
+  /// MPI counts in `int`, so a long message goes in pieces.
   static constexpr int64_t piece = int64_t(1) << 30;
 
-  // MPICH's is the address 1, which g++ would take for an array that is too short.
+  /// MPICH's is the address 1, which g++ would take for an array that is too short.
   static MPI_Status* no_statuses() {
     MPI_Status* const volatile ignore = MPI_STATUSES_IGNORE;
     return ignore;
   }
 
+ private:
   template <class Start, class Byte>
   void post(Start start, char const* what, Byte* data, int64_t bytes, int peer) {
     for (int64_t at = 0; at < bytes; at += piece) {
