@@ -40,6 +40,14 @@ void run_sorts(Ranks const& ranks) {
   measure(
       "sort of 1000 keys nearly in place", [&] { Upsweep::sort(ranks, near_keys); },
       [&] { return many.is(near_keys, near.sorted); });
+
+  // Every two ranks then trade a message, and more than these take too long to simulate.
+  if (ranks.size() > 256) return;
+  static SerialSort const mixed(tabulate(many.all, [](int64_t i) { return int64_t(scramble(i)); }));
+  auto const mixed_keys = many.of(mixed.keys);
+  measure(
+      "sort of 1000 random keys", [&] { Upsweep::sort(ranks, mixed_keys); },
+      [&] { return many.is(mixed_keys, mixed.sorted); });
 }
 
 }  // namespace Simulated
