@@ -13,6 +13,7 @@ struct Traffic {
   int64_t other_calls = 0;
   int64_t device_buffers = 0;
   int64_t pinned_buffers = 0;
+  std::vector<int> receivers;
 };
 
 Traffic traffic;
@@ -47,6 +48,7 @@ int MPI_Isend(void const* data, int count, MPI_Datatype type, int to, int tag, M
   int size = 0;
   MPI_Type_size(type, &size);
   ++Testing::traffic.messages;
+  Testing::traffic.receivers.push_back(to);
   Testing::traffic.bytes += std::int64_t(count) * size;
   return PMPI_Isend(Testing::readable(data, count * size, false), count, type, to, tag, comm,
                     request);
@@ -174,6 +176,15 @@ TEST(Traffic, ASortFindsItsSplittersInAFewSteps) {
     // Equal keys stay where they are, and no key is sent twice.
     EXPECT_LE(seen.bytes, 80 * seen.messages + (highest > 0 ? 8 * n : 0));
   }
+}
+
+TEST(Traffic, ASortSendsToTheNextRankFirst) {
+  auto const ranks = world();
+  int const size = world_size();
+  auto const keys = to_device(random_items(1000, 0, 1 << 30, rank_in()));
+  auto const receivers = traffic_of([&] { sort(ranks, keys); }).receivers;
+  ASSERT_GE(std::ssize(receivers), size - 1);
+  for (int k = 1; k < size; ++k) EXPECT_EQ(receivers.end()[k - size], (rank_in() + k) % size);
 }
 
 TEST(Traffic, KeysThatAreNearlyInPlaceGoOnlyToNeighbours) {

@@ -3,71 +3,30 @@
 // Each rank sorts its items, sends each other rank one range of them, and merges what it gets.
 
 #include <optional>
-#include <upsweep/algorithm/merge.hpp>
 #include <upsweep/algorithm/sort.hpp>
+#include <upsweep/mpi/merge_arrivals.hpp>
 #include <upsweep/mpi/migrate.hpp>
 #include <upsweep/mpi/splitters.hpp>
 
 namespace Upsweep::Impl {
 
-/// What arrives at a rank, in the order of the senders: from lower ranks, from itself, and from
-/// higher ranks. Each message is sorted.
-struct Arrivals {
-  struct Part {
-    int64_t first = 0;
-    int64_t items = 0;
-    int senders = 0;
-  };
+/// The indices below `n`, from `first` on and then round from 0.
+struct Rotated {
+  using value_type = int64_t;
+  int64_t first, n;
 
-  Arrivals(MessageLayout const& messages, int rank) {
-    for (auto const& message : messages.list) {
-      Part& part = message.rank < rank ? lower : message.rank == rank ? own : higher;
-      part.items += message.count;
-      ++part.senders;
-    }
-    own.first = lower.items;
-    higher.first = own.first + own.items;
+  KOKKOS_FORCEINLINE_FUNCTION int64_t operator()(int64_t i) const {
+    return first + i < n ? first + i : first + i - n;
   }
-
-  /// Whether merging saves work over sorting everything again.
-  bool are_worth_merging() const {
-    return (lower.senders <= 1 && higher.senders <= 1) || own.items >= lower.items + higher.items;
-  }
-
-  Part lower, own, higher;
 };
 
-/// Writes the arrivals in `items` to `entries`, in order, with at most two sorts and two merges for
-/// any number of senders. `sort_first(m)` sorts the first `m` of the entries.
-template <class... Options, class Exec, class T, class Out, class Order, class SortFirst>
-void merge_arrivals(Context<Exec>& context, Arrivals const& arrivals, T* items, T* spare,
-                    Out const& entries, Order const& order, SortFirst const& sort_first) {
-  constexpr auto backend = pick_backend<Exec, 0, Options...>();
-  auto const& [lower, own, higher] = arrivals;
-  int64_t const n = higher.first + higher.items;
-  if (!arrivals.are_worth_merging()) {
-    transform(backend, context, n, Contiguous<T const>{items}, entries);
-    return sort_first(n);
-  }
-  for (Arrivals::Part const& part : {lower, higher}) {
-    if (part.senders <= 1) continue;
-    transform(backend, context, part.items, Contiguous<T const>{items + part.first}, entries);
-    sort_first(part.items);
-    transform(backend, context, part.items, entries, Contiguous<T>{items + part.first});
-  }
-  auto const merge_into = [&]<class To>(To const& to, T const* a, int64_t na, T const* b,
-                                        int64_t nb) {
-    run_merge<Options...>(
-        context, merge_job(na, Contiguous<T const>{a}, nb, Contiguous<T const>{b},
-                           ByKey<Order>{order}, WriteMerged<To, Discard, Discard>{to, {}, {}}));
-  };
-  if (lower.items > 0 && own.items > 0 && higher.items > 0) {
-    merge_into(Contiguous<T>{spare}, items, lower.items, items + own.first, own.items);
-    merge_into(entries, spare, higher.first, items + higher.first, higher.items);
-  } else {
-    int64_t const middle = lower.items > 0 ? lower.items : own.items;
-    merge_into(entries, items, middle, items + middle, n - middle);
-  }
+/// Messages leave in the order of the send buffer. Each rank starts that with its own items, so
+/// that all send to different ranks at any time.
+inline MessageLayout rotated_layout(std::vector<int64_t> const& counts, int rank) {
+  Rotated const ranks{rank, std::ssize(counts)};
+  MessageLayout layout;
+  for (int64_t k = 0; k < ranks.n; ++k) layout.add(int(ranks(k)), counts[ranks(k)]);
+  return layout;
 }
 
 template <class Exec, class Keys, class Values, class... Options>
@@ -123,17 +82,20 @@ void Distributed::sort(Ranks<Exec> const& ranks, Call const& call, Argument<Keys
 
   sort_own();
   auto const sent = splitters->counts(n, source_of(keys.value), order_of<Key>(call, options...));
-  Routes const routes{MessageLayout(sent), MessageLayout(Bruck(comm).all_to_all(sent))};
+  Routes const routes{rotated_layout(sent, comm.rank()),
+                      MessageLayout(Bruck(comm).all_to_all(sent))};
   agree(ranks, call, signature, n, [&] {
     if (std::ranges::min(sent) < 0 || routes.received.items != n) fail_for_bad_order();
   });
   if (sent[comm.rank()] == n) return;
 
+  Rotated const own_first{std::reduce(sent.begin(), sent.begin() + comm.rank()), n};
   if constexpr (has_rows) {
-    send_items<Options...>(ranks, routes, keys.value, InOrder{}, keys.value);
-    send_items<Options...>(ranks, routes, values.value, InOrder{}, values.value);
+    send_items<Options...>(ranks, routes, keys.value, own_first, keys.value);
+    send_items<Options...>(ranks, routes, values.value, own_first, values.value);
   } else {
-    transform(backend, context, n, entries, Contiguous<T>{buffers.template send_buffer<T>()});
+    transform(backend, context, n, indexed(entries, own_first),
+              Contiguous<T>{buffers.template send_buffer<T>()});
     buffers.exchange(comm, routes, sizeof(T));
   }
   put_in_order(Arrivals(routes.received, comm.rank()));
