@@ -7,6 +7,7 @@ void add_cases() {
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   std::string const suffix = ", ranks: " + std::to_string(size);
   add_scans(suffix);
+  add_halos(suffix, size);
   if (size == 1) return;
   add_runs(suffix);
   add_sorts(suffix);

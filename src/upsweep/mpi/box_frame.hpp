@@ -77,10 +77,12 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_finite_point(Point const& u) {
 struct Brick {
   Point low, high;
 
+  /// Never true of a point that is not finite.
   KOKKOS_FORCEINLINE_FUNCTION bool contains(Point const& u) const {
-    int inside = 1;
-    for (int a = 0; a < 3; ++a) inside &= int(u[a] >= low[a]) & int(u[a] < high[a]);
-    return inside != 0;
+    for (int a = 0; a < 3; ++a) {
+      if (!(u[a] >= low[a] && u[a] < high[a])) return false;
+    }
+    return !compiler_ignores_nan || is_finite_point(u);
   }
 
   bool overlaps(Brick const& other) const {

@@ -137,7 +137,10 @@ inline std::vector<BrickNode> tree_of(std::vector<Brick> const& bricks) {
 }
 
 /// The rank whose brick holds an upright point or an image of it, or -1 if it is not finite.
-KOKKOS_INLINE_FUNCTION int find_brick(BrickNode const* nodes, BoxFrame const& frame, Point u) {
+/// Most points need no search, and this form lets a caller keep them in registers.
+[[gnu::pure]] KOKKOS_INLINE_FUNCTION int find_brick(BrickNode const* nodes, BoxFrame const& frame,
+                                                    double x, double y, double z) {
+  Point u{x, y, z};
   if (!is_finite_point(u)) return -1;
   frame.wrap(u);
   for (int a = 0; a < 3; ++a) {

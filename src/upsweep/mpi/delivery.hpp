@@ -5,7 +5,7 @@
 
 #include <optional>
 #include <upsweep/algorithm/movable.hpp>
-#include <upsweep/backend/rows.hpp>
+#include <upsweep/mpi/moves.hpp>
 #include <upsweep/mpi/pending.hpp>
 #include <upsweep/mpi/plan.hpp>
 
@@ -51,46 +51,6 @@ auto const& without_count(In const& in) {
 
 template <class In>
 using WithoutCount = std::remove_cvref_t<decltype(without_count(std::declval<In const&>()))>;
-
-/// The items of a layout that a rank trades with itself, or those that it trades with others. Item
-/// `k` of the part is item `k` of the layout, or `skipped` later once it is at `skip_at`.
-struct LayoutPart {
-  int64_t count, skip_at, skipped;
-
-  static LayoutPart own(MessageLayout const& layout, int rank) {
-    auto const message = layout.of(rank);
-    return {message.count, 0, message.first};
-  }
-
-  static LayoutPart others(MessageLayout const& layout, int rank) {
-    auto const message = layout.of(rank);
-    return {layout.items - message.count, message.first, message.count};
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION int64_t operator()(int64_t k) const {
-    return k < skip_at ? k : k + skipped;
-  }
-};
-
-/// The items that a part of a plan's entries name.
-struct ItemsOfEntries {
-  using value_type = int64_t;
-  int64_t const* order;
-  int64_t mask;
-  LayoutPart part;
-
-  KOKKOS_FORCEINLINE_FUNCTION int64_t entry(int64_t k) const { return order[part(k)]; }
-  KOKKOS_FORCEINLINE_FUNCTION int64_t operator()(int64_t k) const { return entry(k) & mask; }
-};
-
-/// Where a part of a plan's arrivals go.
-struct PlacesOfArrivals {
-  using value_type = int64_t;
-  ListOrAll places;
-  LayoutPart part;
-
-  KOKKOS_FORCEINLINE_FUNCTION int64_t operator()(int64_t k) const { return places(part(k)); }
-};
 
 /// Who learns of a rank's fault, and when.
 enum class Checking {

@@ -142,8 +142,8 @@ class ExchangeInPlace final : public Delivery<Exec> {
   void pack() override {
     ItemsOfEntries const from = this->other_entries();
     auto const table = table_of<false>(items_);
-    move_rows(Backend{}, this->context(), from.part.count, table, from,
-              records_of(table, this->send_buffer()), InOrder{});
+    move_part(Backend{}, this->context(), CopyRow{}, table, from,
+              records_of(table, this->send_buffer()), PlacesOfArrivals::in_order(from.part.count));
   }
 
   void move_own() override {
@@ -155,9 +155,10 @@ class ExchangeInPlace final : public Delivery<Exec> {
 
   void unpack() override {
     int64_t const arrivals = this->plan().routes.received.items;
-    move_rows(Backend{}, this->context(), arrivals,
-              records_of(table_of<false>(items_), this->receive_buffer()), InOrder{},
-              table_of<true>(items_), PlacesOfArrivals{{}, {arrivals, 0, staying()}});
+    move_part(Backend{}, this->context(), CopyRow{},
+              records_of(table_of<false>(items_), this->receive_buffer()),
+              PlacesOfArrivals::in_order(arrivals), table_of<true>(items_),
+              PlacesOfArrivals::in_order(arrivals, staying()));
   }
 
   Items items_;

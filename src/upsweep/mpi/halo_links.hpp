@@ -20,7 +20,7 @@ struct LinkTable {
   /// of its rank in `HaloLinks::ranks`.
   std::uint64_t const* data;
   Kokkos::Array<int, 3> first_cut, cuts, first_word;
-  int words;
+  int links, words;
   int first_link;
   /// The table serves the points in `covered`. Those in `inner` have no links.
   Brick covered, inner;
@@ -28,6 +28,8 @@ struct LinkTable {
   /// for this rank's own unshifted brick, which has the place `own` in the ranks.
   bool wraps;
   int own;
+  /// Whether all its entries have images from -1 to 1.
+  bool has_near_images;
 
   KOKKOS_FORCEINLINE_FUNCTION Zone zone_of(Point const& u) const {
     Zone zone;
@@ -77,6 +79,7 @@ class LinkTableBuilder {
       : call_(call), parts_(parts), reach_(parts.frame.reach(width)) {
     BoxFrame const& frame = parts.frame;
     table_.wraps = wraps;
+    table_.has_near_images = !wraps;
     table_.covered =
         upright_brick(frame, wraps ? Brick{{0, 0, 0}, {1, 1, 1}} : parts.bricks(parts.rank));
     for (int a = 0; a < 3; ++a) {
@@ -104,7 +107,8 @@ class LinkTableBuilder {
       }
     }
     data.clear();
-    table_.words = int(ceil_div(std::ssize(links_), 64));
+    table_.links = int(links_.size());
+    table_.words = int(ceil_div(table_.links, 64));
     for (int a = 0; a < 3; ++a) add_axis(a, data);
     table_.first_link = int(data.size());
     for (Link const& link : links_) data.push_back(link.entry);
@@ -159,6 +163,7 @@ class LinkTableBuilder {
           std::uint64_t const image = x.image * ImageField::unit(0) +
                                       y.image * ImageField::unit(1) + z.image * ImageField::unit(2);
           if (rank == parts_.rank && image == 0 && !table_.wraps) continue;
+          for (Span const& span : {x, y, z}) table_.has_near_images &= std::abs(span.image) <= 1;
           links_.push_back({{{x.low, y.low, z.low}, {x.high, y.high, z.high}},
                             ImageField::unshifted() + image + place});
         }

@@ -86,71 +86,105 @@ void require_shiftable(Call const& call, PlanFacts const& plan, [[maybe_unused]]
   }
 }
 
-/// As `MoveRow`, but the first field gets the shift of its entry's image.
-template <int Dim, class In, class Out, class To>
-struct MoveShiftedRow {
-  using Shift = Kokkos::Array<double, Dim>;
-  ShiftedBy<Dim> by;
-  In in;
-  ItemsOfEntries from;
-  Out out;
-  To to;
+/// The shifts of the images from -1 to 1, which a CPU looks up faster than it works them out.
+template <int Dim>
+struct NearShifts {
+  /// Room for four numbers each, so that an index needs no multiplication.
+  struct alignas(32) Shift : Kokkos::Array<double, Dim> {};
+  static constexpr int size = 64;
+  Shift const* table;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t k, RowShare share) const {
-    int64_t const entry = from.entry(k);
-    move(in, entry & from.mask, out, to(k), by.shift_of(entry), share);
+  /// The two low bits of each field. One multiplication puts them side by side.
+  KOKKOS_FORCEINLINE_FUNCTION static int place_of(std::uint64_t entry) {
+    constexpr int step = ImageField::bits - 2;
+    constexpr std::uint64_t low_bits = 3 * (ImageField::unshifted() / ImageField::bias);
+    constexpr std::uint64_t copies = 1 + (1 << step) + (1 << 2 * step);
+    return int((entry & low_bits) * copies >> (halo_item_bits + 2 * step) & (size - 1));
   }
 
- private:
-  template <OneColumn A, class B>
-  KOKKOS_FORCEINLINE_FUNCTION static void move(A const& source, int64_t a, B const& sink, int64_t b,
-                                               Shift const& shift, RowShare share) {
-    if (share.lane != 0) return;
-    auto x = source(a);
-    for (int c = 0; c < Dim; ++c) x[c] = typename decltype(x)::value_type(x[c] + shift[c]);
-    sink(b, x);
-  }
-
-  template <class A, class B, int LastA, int LastB>
-  KOKKOS_FORCEINLINE_FUNCTION static void move(Grid<A, 1, LastA> const& source, int64_t a,
-                                               Grid<B, 1, LastB> const& sink, int64_t b,
-                                               Shift const& shift, RowShare share) {
-    A* const x = Spaced<A>{source.data, source.row_bytes}.address(a);
-    B* const y = Spaced<B>{sink.data, sink.row_bytes}.address(b);
-    // Constant indices keep the shift in registers.
-    for (int c = 0; c < Dim; ++c) {
-      if ((c & (share.lanes - 1)) != share.lane) continue;
-      y[c * sink.strides[0]] = B(x[c * source.strides[0]] + shift[c]);
+  static NearShifts fill(Shift* shifts, ShiftedBy<Dim> const& by) {
+    for (int k = 0; k < 27; ++k) {
+      std::uint64_t const entry = ImageField::unshifted() + (k % 3 - 1) * ImageField::unit(0) +
+                                  (k / 3 % 3 - 1) * ImageField::unit(1) +
+                                  (k / 9 - 1) * ImageField::unit(2);
+      shifts[place_of(entry)] = {by.shift_of(int64_t(entry))};
     }
+    return {shifts};
   }
 
-  template <class... As, class... Bs>
-  KOKKOS_FORCEINLINE_FUNCTION static void move(SideBySide<As...> const& source, int64_t a,
-                                               SideBySide<Bs...> const& sink, int64_t b,
-                                               Shift const& shift, RowShare share) {
-    move(source.first, a, sink.first, b, shift, share);
-    if constexpr (is_wanted<decltype(source.rest)>) {
-      for_each_column(source.rest, sink.rest, share,
-                      [=](auto const& column, auto const& copy) { copy(b, column(a)); });
-    }
+  KOKKOS_FORCEINLINE_FUNCTION Shift const& shift_of(int64_t entry) const {
+    return table[place_of(entry)];
   }
 };
 
-/// Queues the copy of the items of some entries to rows `to(k)` of a table.
-template <class Backend, class Exec, class In, class Out, class To>
-void move_entries(Backend backend, Context<Exec>& context, Absent, In const& in,
-                  ItemsOfEntries const& from, Out const& out, To const& to) {
-  move_rows(backend, context, from.part.count, in, from, out, to);
+/// As `CopyRow`, but the first field gets the shift of its entry's image.
+template <int Dim, class Shifts>
+struct ShiftRow {
+  Shifts shifts;
+
+  template <int Columns, class A, class From, class B>
+  KOKKOS_FORCEINLINE_FUNCTION void dense(A const* x, From const& from, int64_t k, B* y) const {
+    auto const& shift = shifts.shift_of(from.entry(k));
+    B moved[Dim];
+    for (int c = 0; c < Dim; ++c) moved[c] = B(x[c] + shift[c]);
+    for (int c = 0; c < Dim; ++c) y[c] = moved[c];
+  }
+
+  template <OneColumn In, class From, class Out, class To>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(In const& in, From const& from, Out const& out,
+                                              To const& to, int64_t k, RowShare share) const {
+    if (share.lane != 0) return;
+    ValueOf<In> moved;
+    // A copy of the whole point would go through a CPU's stack.
+    if constexpr (std::is_same_v<In, Contiguous<ValueOf<In> const>>) {
+      dense<Dim>(in.data[from(k)].data(), from, k, moved.data());
+    } else {
+      dense<Dim>(in(from(k)).data(), from, k, moved.data());
+    }
+    out(to(k), moved);
+  }
+
+  template <class A, int LastA, class From, class B, int LastB, class To>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Grid<A, 1, LastA> const& in, From const& from,
+                                              Grid<B, 1, LastB> const& out, To const& to, int64_t k,
+                                              RowShare share) const {
+    auto const& shift = shifts.shift_of(from.entry(k));
+    A* const x = Spaced<A>{in.data, in.row_bytes}.address(from(k));
+    B* const y = Spaced<B>{out.data, out.row_bytes}.address(to(k));
+    // Constant indices keep the shift in registers.
+    for (int c = 0; c < Dim; ++c) {
+      if ((c & (share.lanes - 1)) != share.lane) continue;
+      y[c * out.strides[0]] = B(x[c * in.strides[0]] + shift[c]);
+    }
+  }
+
+  template <class... As, class From, class... Bs, class To>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(SideBySide<As...> const& in, From const& from,
+                                              SideBySide<Bs...> const& out, To const& to, int64_t k,
+                                              RowShare share) const {
+    (*this)(in.first, from, out.first, to, k, share);
+    if constexpr (is_wanted<decltype(in.rest)>) rest()(in.rest, from, out.rest, to, k, share);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION CopyRow rest() const { return {}; }
+};
+
+/// Calls `work` with what a `migrate` does to a row, given its option `shifted` or none.
+template <class Backend, class Work>
+void with_row_move(Absent, PlanFacts const&, Work const& work) {
+  work(CopyRow{});
 }
 
-template <class Backend, class Exec, int Dim, class In, class Out, class To>
-void move_entries(Backend backend, Context<Exec>& context, ShiftedBy<Dim> const& by, In const& in,
-                  ItemsOfEntries const& from, Out const& out, To const& to) {
-  if (from.part.count == 0) return;
-  TableWidth width;
-  width.add(out);
-  for_each_row(backend, "Upsweep::move shifted rows", context.exec(), from.part.count, width,
-               MoveShiftedRow<Dim, In, Out, To>{by, in, from, out, to});
+template <class Backend, int Dim, class Work>
+void with_row_move(ShiftedBy<Dim> const& by, [[maybe_unused]] PlanFacts const& plan,
+                   Work const& work) {
+  if constexpr (std::is_same_v<Backend, HostBackend>) {
+    if (plan.has_near_images) {
+      typename NearShifts<Dim>::Shift table[NearShifts<Dim>::size];
+      return work(ShiftRow<Dim, NearShifts<Dim>>{NearShifts<Dim>::fill(table, by)});
+    }
+  }
+  work(ShiftRow<Dim, ShiftedBy<Dim>>{by});
 }
 
 }  // namespace Impl

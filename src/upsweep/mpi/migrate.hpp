@@ -57,8 +57,7 @@ class Migration final : public Delivery<Exec> {
 
   void move_own() override {
     if (may_overlap_) return unpack_part(own_records(), this->own_places());
-    move_entries(Backend{}, this->context(), shift_, input(), this->own_entries(),
-                 table_of<true>(out_), this->own_places());
+    move_entries(this->own_entries(), table_of<true>(out_), this->own_places());
   }
 
   void unpack() override { unpack_part(this->receive_buffer(), this->other_places()); }
@@ -67,17 +66,22 @@ class Migration final : public Delivery<Exec> {
     return this->send_buffer() + this->other_entries().part.count * item_bytes();
   }
 
-  void pack_part(ItemsOfEntries const& items, std::byte* records) const {
-    if (items.part.count == 0) return;
-    auto const table = input();
-    move_entries(Backend{}, this->context(), shift_, table, items, records_of(table, records),
-                 InOrder{});
+  template <class Table>
+  void move_entries(ItemsOfEntries const& from, Table const& out,
+                    PlacesOfArrivals const& to) const {
+    if (from.part.count == 0) return;
+    with_row_move<Backend>(shift_, this->plan(), [&](auto const& row) {
+      move_part(Backend{}, this->context(), row, input(), from, out, to);
+    });
+  }
+
+  void pack_part(ItemsOfEntries const& from, std::byte* records) const {
+    move_entries(from, records_of(input(), records), PlacesOfArrivals::in_order(from.part.count));
   }
 
   void unpack_part(std::byte* records, PlacesOfArrivals const& to) const {
-    if (to.part.count == 0) return;
-    move_rows(Backend{}, this->context(), to.part.count, records_of(input(), records), InOrder{},
-              table_of<true>(out_), to);
+    move_part(Backend{}, this->context(), CopyRow{}, records_of(input(), records),
+              PlacesOfArrivals::in_order(to.part.count), table_of<true>(out_), to);
   }
 
   In in_;

@@ -8,44 +8,59 @@
 namespace Upsweep {
 namespace Impl {
 
+/// As `CopyRow`, but folds into what the output holds.
+template <class Op>
+struct FoldRow {
+  Op op;
+
+  template <int Columns, class A, class From, class B>
+  void dense(A const* x, From const&, int64_t, B* y) const {
+    B items[Columns];
+    for (int c = 0; c < Columns; ++c) items[c] = folded(op, y[c], x[c]);
+    for (int c = 0; c < Columns; ++c) y[c] = items[c];
+  }
+
+  template <class In, class From, class Out, class To>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(In const& in, From const& from, Out const& out,
+                                              To const& to, int64_t k, RowShare share) const {
+    int64_t const a = from(k), b = to(k);
+    for_each_column(in, out, share, [&](auto const& source, auto const& sink) {
+      sink(b, folded(op, sink(b), source(a)));
+    });
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION FoldRow rest() const { return *this; }
+};
+
 /// Folds the values of entries into their items. Those that the rank sent itself are read from the
 /// input, and the others from the messages.
 template <class In, class Records, class Out, class Op>
 struct FoldEntries {
   /// The order in which entries are visited.
   ListOrAll visited;
-  ItemsOfEntries own;
+  ItemsOfEntries own, others;
   PlacesOfArrivals own_places;
-  int64_t entries;
   In in;
   Records records;
   Out out;
-  Op op;
+  FoldRow<Op> row;
 
   KOKKOS_FORCEINLINE_FUNCTION int64_t item_at(int64_t place) const {
     return own.order[visited(place)] & own.mask;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION bool starts_item(int64_t place) const {
-    return place == 0 || place >= entries || item_at(place) != item_at(place - 1);
-  }
-
-  template <class Table>
-  KOKKOS_FORCEINLINE_FUNCTION void fold_row(Table const& table, int64_t row, int64_t item,
-                                            RowShare share) const {
-    for_each_column(table, out, share, [&](auto const& source, auto const& sink) {
-      sink(item, folded(op, sink(item), source(row)));
-    });
+    return place == 0 || place >= own.part.count + others.part.count ||
+           item_at(place) != item_at(place - 1);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void fold(int64_t place, RowShare share) const {
     int64_t const entry = visited(place);
-    int64_t const item = own.order[entry] & own.mask;
     int64_t const k = entry - own.part.skipped;
     if (std::uint64_t(k) < std::uint64_t(own.part.count)) {
-      fold_row(in, own_places(k), item, share);
+      row(in, own_places, out, own, k, share);
     } else {
-      fold_row(records, k < 0 ? entry : entry - own.part.count, item, share);
+      row(records, InOrder{}, out, others, k < 0 ? entry : entry - own.part.count, share);
     }
   }
 
@@ -58,10 +73,23 @@ struct FoldEntries {
   }
 };
 
-// By value, so that a store cannot change the body.
+/// Folds the entries from place `begin` up to `end` on the calling thread. The body goes by value,
+/// so that a store cannot change it.
 template <class Body>
 void fold_entries_in_turn(Body const body, int64_t begin, int64_t end) {
-  for (int64_t place = begin; place < end; ++place) body.fold(place, RowShare{});
+  if (body.visited.list != nullptr) {
+    for (int64_t place = begin; place < end; ++place) body.fold(place, RowShare{});
+    return;
+  }
+  int64_t const first = body.own.part.skipped, own = body.own.part.count;
+  auto const fold_records = [&](int64_t from, int64_t to) {
+    move_range(body.row, body.records, PlacesOfArrivals::in_order(body.others.part.count), body.out,
+               body.others, from, to);
+  };
+  fold_records(begin, std::min(end, first));
+  move_range(body.row, body.in, body.own_places, body.out, body.own,
+             std::max<int64_t>(begin - first, 0), std::min(end - first, own));
+  fold_records(std::max(begin - own, first), end - own);
 }
 
 template <class Exec, class Backend, class In, class Out, class Op>
@@ -77,11 +105,7 @@ class MigrationBack final : public Delivery<Exec> {
   auto input() const { return table_of<false>(without_count(in_)); }
   int64_t num_entries() const { return this->plan().routes.sent.items; }
 
-  TableWidth width() const {
-    TableWidth of_output;
-    of_output.add(table_of<true>(out_));
-    return of_output;
-  }
+  TableWidth width() const { return width_of(table_of<true>(out_)); }
 
   int64_t item_bytes() const override { return packed_bytes(input()); }
 
@@ -93,8 +117,7 @@ class MigrationBack final : public Delivery<Exec> {
                 " of the input");
     }
     if constexpr (is_on_host) {
-      threads_ = workers_for(this->context().exec(),
-                             num_entries() * width().columns / HostTuning::indexed_items);
+      threads_ = threads_for_rows(this->context().exec(), num_entries(), width());
     }
     // A single thread can take the entries as they come.
     is_by_item_ = threads_ != 1 && !facts.has_repeats_together && num_entries() > 0;
@@ -120,10 +143,9 @@ class MigrationBack final : public Delivery<Exec> {
 
   void pack() override {
     PlacesOfArrivals const from = this->other_places();
-    if (from.part.count == 0) return;
     auto const table = input();
-    move_rows(Backend{}, this->context(), from.part.count, table, from,
-              records_of(table, this->send_buffer()), InOrder{});
+    move_part(Backend{}, this->context(), CopyRow{}, table, from,
+              records_of(table, this->send_buffer()), PlacesOfArrivals::in_order(from.part.count));
   }
 
   // The rank's own entries lie between those of others, so they are folded with them.
@@ -138,12 +160,12 @@ class MigrationBack final : public Delivery<Exec> {
     FoldEntries<decltype(table), decltype(records), decltype(output), Op> const body{
         {is_by_item_ ? this->plan().by_item.data() : nullptr},
         this->own_entries(),
+        this->other_entries(),
         this->own_places(),
-        n,
         table,
         records,
         output,
-        op_};
+        {op_}};
     char const* const label = "Upsweep::fold entries";
     if constexpr (is_on_host) {
       // A range that ends with an item needs no test for each entry.

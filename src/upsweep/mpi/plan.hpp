@@ -27,6 +27,8 @@ struct PlanFacts {
   Routes routes;
   /// Those of a halo's box, or else 0.
   int dimensions = 0;
+  /// Whether its images are all from -1 to 1.
+  bool has_near_images = false;
   /// Whether `places` says where each arrival goes. Otherwise they go in order.
   bool has_places = false;
   /// How many items an exchange takes away. `places` lists them.

@@ -1,180 +1,122 @@
 #pragma once
 
-// One pass counts each point's links, a scan places them, and a third kernel writes the entries.
 // Every ghost goes straight to its rank, so no width is too large for a brick.
 
-#include <upsweep/mpi/halo_links.hpp>
+#include <upsweep/mpi/ghosts.hpp>
 
 namespace Upsweep {
 namespace Impl {
 
-/// What the kernels tell the host. It is in pinned memory, so one wait brings all.
-struct HaloReport {
-  int64_t entries;
-  /// Whether the table does not serve some point.
-  int has_strays;
-};
-
-template <class Points>
-struct HaloPoints {
-  using Zone = LinkTable::Zone;
-  BoxFrame frame;
-  LinkTable table;
-  Points points;
-
-  /// For a table that wraps: moves the point into the box, and gives what that takes off the
-  /// entries of its links. Returns whether the point is near enough.
-  KOKKOS_FUNCTION bool wrap(Point& u, std::uint64_t& offset) const {
-    if (!is_finite_point(u)) return false;
-    Point const images = frame.wrap(u);
-    offset = 0;
-    for (int a = 0; a < 3; ++a) {
-      if (Kokkos::abs(images[a]) > farthest_image) return false;
-      offset += int(images[a]) * ImageField::unit(a);
-    }
-    return table.covered.contains(u);
+/// Writes the entries of a halo. `Choice` is the option `portable`, or `Absent`.
+template <class Exec, class Points, class Choice>
+class GhostSelection {
+ public:
+  GhostSelection(Ranks<Exec> const& ranks, Call const& call, Decomposition const& parts,
+                 Points const& points, double width, PlanStateFor<Exec>& state)
+      : call_(call),
+        context_(context_of(ranks)),
+        parts_(parts),
+        points_(points),
+        width_(width),
+        state_(state),
+        starts_(context_, state.items),
+        report_(*reinterpret_cast<HaloReport*>(Access::state(ranks)->pinned(sizeof(HaloReport)))) {
+    if (!state.links) state.links = std::make_shared<HaloLinks<typename Exec::memory_space>>();
   }
 
-  /// Calls `visit(link)` for each of a point's, which then has the image of the point as given.
-  template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each_link(Zone const& zone, std::uint64_t offset,
-                                                 Visit const& visit) const {
-    table.for_each_link(zone, [&](std::uint64_t link) {
-      if (link - offset != ImageField::unshifted() + table.own) visit(link - offset);
-    });
-  }
-
-  /// Whether no table can serve point `i`.
-  KOKKOS_FUNCTION bool operator()(int64_t i) const {
-    Point u = frame.upright(points(i));
-    std::uint64_t offset = 0;
-    return !wrap(u, offset);
-  }
-};
-
-template <class Points>
-struct CountLinks {
-  HaloPoints<Points> halo;
-  int* counts;
-  LinkTable::Zone* zones;
-  HaloReport* report;
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i, RowShare) const {
-    Point const u = halo.frame.upright(halo.points(i));
-    counts[i] = halo.table.inner.contains(u) && is_finite_point(u) ? 0 : count(i, u);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION int count(int64_t i, Point u) const {
-    LinkTable const& table = halo.table;
-    std::uint64_t offset = 0;
-    if (table.wraps ? !halo.wrap(u, offset) : !(table.covered.contains(u) && is_finite_point(u))) {
-      // A GPU's atomics on pinned memory would cross the bus one by one.
-      KOKKOS_IF_ON_DEVICE((report->has_strays = 1;))
-      KOKKOS_IF_ON_HOST((Kokkos::atomic_store(&report->has_strays, 1);))
-      return 0;
-    }
-    auto const zone = zones[i] = table.zone_of(u);
-    int links = 0;
-    if (table.wraps) {
-      halo.for_each_link(zone, offset, [&](std::uint64_t) { ++links; });
-    } else {
-      for (int word = 0; word < table.words; ++word) {
-        links += Kokkos::Experimental::popcount_builtin(table.bits_of(zone, word));
+  /// Returns the messages that the entries make. The first try serves the points near this rank's
+  /// brick, and the second all.
+  template <class In>
+  MessageLayout run(Argument<In> const& positions) {
+    for (bool const wraps : {false, true}) {
+      update_links(call_, context_.exec(), parts_, width_, wraps, links());
+      report_ = {};
+      if (LinksAsWord<Points>::serves(links().table, n()) ? try_words() : try_zones()) {
+        return layout_;
       }
     }
-    return links;
+    call_.fail(positions.name(), " has a point at index ", locate_first(context_, n(), halo()),
+               " that is NaN or infinite, or more than ", +farthest_image, " boxes away");
   }
-};
 
-template <class Points>
-struct WriteEntries {
-  HaloPoints<Points> halo;
-  int const* counts;
-  int64_t const* starts;
-  LinkTable::Zone const* zones;
-  int64_t* entries;
-  /// Each entry's place in `HaloLinks::ranks`, unless this is null.
-  int* keys;
+ private:
+  static constexpr auto backend = pick_backend<Exec, 0, Choice>();
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i, RowShare) const {
-    if (counts[i] == 0) return;
-    std::uint64_t offset = 0;
-    if (halo.table.wraps) {
-      Point u = halo.frame.upright(halo.points(i));
-      halo.wrap(u, offset);
-    }
-    int64_t k = starts[i];
-    halo.for_each_link(zones[i], offset, [&](std::uint64_t link) {
-      std::uint64_t const key = link % ImageField::unit(0);
-      if (keys) keys[k] = int(key);
-      entries[k++] = int64_t(link - key + i);
+  int64_t n() const { return state_.items; }
+  auto& links() const { return *state_.links; }
+  HaloPoints<Points> halo() const { return {parts_.frame, links().table, points_}; }
+
+  template <class Body>
+  void for_each_point(char const* label, Body const& body) const {
+    if (n() > 0) for_each_row(backend, label, context_.exec(), n(), TableWidth{1, 1}, body);
+  }
+
+  template <class Counts>
+  void await_starts(Counts const& counts) const {
+    run_job<Choice>(context_, scan_job(n(), counts, Contiguous<int64_t>{starts_.data()}, Sum{},
+                                       Maybe<int64_t>{}, false, Store<int64_t>{&report_.entries}));
+    context_.wait("Upsweep::wait for the number of ghosts");
+  }
+
+  bool try_words() {
+    LinkTable const& table = links().table;
+    Scratch<std::uint32_t, Exec> const words(context_, n());
+    transform(backend, context_, n(),
+              LinksAsWord<Points>(parts_.frame, table, links().on_host.data(), points_),
+              Contiguous<std::uint32_t>{words.data()});
+    await_starts(LinksInWord{words.data()});
+    if (report_.entries > UINT32_MAX) return false;
+    write_entries([&](EntryWriter write) {
+      return WriteEntriesOfWord{words.data(), starts_.data(), table.data + table.first_link, write};
     });
+    return true;
   }
-};
 
-/// Writes the entries of a halo, and returns the messages that they make.
-template <class... Options, class Exec, class In>
-MessageLayout select_ghosts(Ranks<Exec> const& ranks, Call const& call, Decomposition const& parts,
-                            Argument<In> const& positions, double width,
-                            PlanStateFor<Exec>& state) {
-  constexpr auto backend = pick_backend<Exec, 0, Options...>();
-  Context<Exec>& context = context_of(ranks);
-  int64_t const n = state.items = positions.used;
-  if (!state.links) state.links = std::make_shared<HaloLinks<typename Exec::memory_space>>();
-  auto& links = *state.links;
-  auto points = points_of(positions.value);
-  using Points = decltype(points);
-  Scratch<int, Exec> const counts(context, n);
-  Scratch<int64_t, Exec> const starts(context, n);
-  Scratch<LinkTable::Zone, Exec> const zones(context, n);
-  auto* const report =
-      reinterpret_cast<HaloReport*>(Access::state(ranks)->pinned(sizeof(HaloReport)));
-  auto const for_each_point = [&](char const* label, auto const& body) {
-    if (n > 0) for_each_row(backend, label, context.exec(), n, TableWidth{1, 1}, body);
-  };
-
-  auto const count_links = [&](bool wraps) {
-    update_links(call, context.exec(), parts, width, wraps, links);
-    *report = {};
+  bool try_zones() {
+    Scratch<int, Exec> const counts(context_, n());
+    Scratch<LinkTable::Zone, Exec> const zones(context_, n());
     for_each_point("Upsweep::count ghosts",
-                   CountLinks<Points>{
-                       {parts.frame, links.table, points}, counts.data(), zones.data(), report});
-    run_job<Options...>(context,
-                        scan_job(n, operands_of<int64_t>(Contiguous<int const>{counts.data()}),
-                                 Contiguous<int64_t>{starts.data()}, Sum{}, Maybe<int64_t>{}, false,
-                                 Store<int64_t>{&report->entries}));
-    context.wait("Upsweep::wait for the number of ghosts");
-    return report->has_strays == 0;
-  };
-  bool const serves_all = count_links(false) || count_links(true);
-  HaloPoints<Points> const halo{parts.frame, links.table, points};
-  if (!serves_all) {
-    call.fail(positions.name(), " has a point at index ", locate_first(context, n, halo),
-              " that is NaN or infinite, or more than ", +farthest_image, " boxes away");
+                   CountLinks<Points>{halo(), counts.data(), zones.data(), &report_});
+    await_starts(operands_of<int64_t>(Contiguous<int const>{counts.data()}));
+    if (report_.has_strays != 0) return false;
+    write_entries([&](EntryWriter write) {
+      return WriteEntries<Points>{halo(), counts.data(), starts_.data(), zones.data(), write};
+    });
+    return true;
   }
 
-  int64_t const total = report->entries;
-  int64_t* const order = room_in_plan(call, context, state.order, total);
-  auto const write_entries = [&](int64_t* entries, int* keys) {
-    for_each_point("Upsweep::list ghosts", WriteEntries<Points>{halo, counts.data(), starts.data(),
-                                                                zones.data(), entries, keys});
-  };
-  MessageLayout layout;
-  if (total == 0) return layout;
-  if (links.ranks.size() == 1) {
-    write_entries(order, nullptr);
-    layout.add(0, total);
-  } else {
-    Scratch<int64_t, Exec> const entries(context, total);
-    Scratch<int, Exec> const keys(context, total);
-    write_entries(entries.data(), keys.data());
-    layout = group_by_rank<OptionOf<UsePortable, Options...>>(
-        context, total, keys.data(), std::ssize(links.ranks), {entries.data()}, order);
+  template <class MakeKernel>
+  void write_entries(MakeKernel const& kernel_for) {
+    int64_t const total = report_.entries;
+    if (total == 0) return;
+    std::vector<int> const& ranks = links().ranks;
+    int64_t* const order = room_in_plan(call_, context_, state_.order, total);
+    char const* const label = "Upsweep::list ghosts";
+    if (ranks.size() == 1) {
+      for_each_point(label, kernel_for({order, nullptr}));
+      layout_.add(0, total);
+    } else {
+      Scratch<int64_t, Exec> const entries(context_, total);
+      Scratch<int, Exec> const keys(context_, total);
+      for_each_point(label, kernel_for({entries.data(), keys.data()}));
+      layout_ = group_by_rank<Choice>(context_, total, keys.data(), std::ssize(ranks),
+                                      {entries.data()}, order);
+    }
+    for (auto& message : layout_.list) message.rank = ranks[message.rank];
+    state_.has_near_images = links().table.has_near_images;
+    state_.has_repeats_together = layout_.list.size() == 1;
   }
-  for (auto& message : layout.list) message.rank = links.ranks[message.rank];
-  state.has_repeats_together = layout.list.size() == 1;
-  return layout;
-}
+
+  Call const& call_;
+  Context<Exec>& context_;
+  Decomposition const& parts_;
+  Points points_;
+  double width_;
+  PlanStateFor<Exec>& state_;
+  Scratch<int64_t, Exec> starts_;
+  HaloReport& report_;
+  MessageLayout layout_;
+};
 
 template <class Parts>
 inline constexpr int dimensions_of = 0;
@@ -208,8 +150,12 @@ struct PlanHalo {
         }
         require_width(call, double(width));
         auto const plain = cut_on_this_rank(call, context_of(ranks), in);
-        return select_ghosts<Options...>(
-            ranks, call, parts, positions_argument(call, plain, dimensions), double(width), state);
+        auto const positions = positions_argument(call, plain, dimensions);
+        state.items = positions.used;
+        auto points = points_in<dimensions>(plain);
+        return GhostSelection<Exec, decltype(points), OptionOf<UsePortable, Options...>>(
+                   ranks, call, parts, points, double(width), state)
+            .run(positions);
       };
       CallSignature const signature =
           signature_of<int64_t>(call).with(hash_of_halo(parts, double(width)));

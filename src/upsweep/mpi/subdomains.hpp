@@ -31,11 +31,11 @@ struct Decomposition {
 
   KOKKOS_FORCEINLINE_FUNCTION int owner(Point const& x) const {
     Point const u = frame.upright(x);
-    if (own.contains(u) && is_finite_point(u)) return rank;
+    if (own.contains(u)) return rank;
     BrickNode const* tree = nullptr;
     KOKKOS_IF_ON_HOST((tree = host_tree.data();))
     KOKKOS_IF_ON_DEVICE((tree = device_tree.data();))
-    return tree != nullptr ? find_brick(tree, frame, u) : -1;
+    return tree != nullptr ? find_brick(tree, frame, u[0], u[1], u[2]) : -1;
   }
 };
 
