@@ -1,12 +1,10 @@
 add_library(
   upsweep_md STATIC
   atoms.cpp
-  cells.cpp
+  distribution.cpp
   dump.cpp
   forces.cpp
-  ghosts.cpp
   lattice.cpp
-  migration.cpp
   neighbours.cpp
   settings.cpp
   simulation.cpp

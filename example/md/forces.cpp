@@ -1,32 +1,45 @@
 #include "forces.hpp"
 
+#include <Upsweep_Sort.hpp>
+
 namespace Md {
 
-void Forces::compute(Atoms const& atoms, Rows const& neighbours, double cutoff) {
-  auto const forces = room_in(force, atoms.owned, "forces");
+void Forces::compute(Process const& process, Settings const& settings, Atoms const& atoms,
+                     Rows const& neighbours) {
+  bool const is_half = settings.half;
+  double const cutoff = settings.cutoff, share = is_half ? 1 : 0.5;
+  auto const entries = neighbours.content();
+  auto const starts = neighbours.offsets();
+  auto const forces = room_in(force, atoms.owned + (is_half ? atoms.ghosts : 0), "forces");
   auto const energies = room_in(energy, atoms.owned, "energies");
   auto const virials = room_in(virial, atoms.owned, "virials");
+  auto const reactions = room_in(reaction, is_half ? int64_t(entries.size()) : 0, "reactions");
   Kokkos::parallel_for(
-      "forces", atoms.owned, KOKKOS_LAMBDA(int i) {
+      "forces", forces.size(), KOKKOS_LAMBDA(int i) {
+        if (i >= atoms.owned) return void(forces(i) = {});
         Vec3 const here = atoms.x(i);
         Vec3 f = {};
         double e = 0;
         double w = 0;
-        for (int const j : neighbours.row(i)) {
-          Vec3 const apart = here - atoms.x(j);
+        for (int64_t k = starts(i), end = starts(i + 1); k < end; ++k) {
+          Vec3 const apart = here - atoms.x(entries(k));
           double const r2 = squared(apart);
           // Beyond the cutoff all terms are zero, without a branch that is hard to predict.
           double const inverse2 = double(r2 < cutoff * cutoff) / r2;
           double const inverse6 = inverse2 * inverse2 * inverse2;
           double const r_times_force = 48 * inverse6 * (inverse6 - 0.5);
           f = f + r_times_force * inverse2 * apart;
+          if (is_half) reactions(k) = -r_times_force * inverse2 * apart;
           e += 4 * inverse6 * (inverse6 - 1);
           w += r_times_force;
         }
         forces(i) = f;
-        energies(i) = e / 2;
-        virials(i) = w / 2;
+        energies(i) = share * e;
+        virials(i) = share * w;
       });
+  if (!is_half) return;
+  // Unlike atomics, this adds in a fixed order.
+  Upsweep::scatter(process.local, reactions, entries, forces, Upsweep::Sum{}, Upsweep::unchecked);
 }
 
 }  // namespace Md

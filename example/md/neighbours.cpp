@@ -4,12 +4,15 @@
 
 namespace Md {
 
-void NeighbourLists::build(Process const& process, Domain const& domain, double reach,
+void NeighbourLists::build(Process const& process, Domain const& domain, Settings const& settings,
                            Atoms const& atoms) {
-  // A throw on one rank would leave the others waiting. Unchecked, an atom whose position is NaN
-  // has no neighbours, and the next report finds that the run has blown up.
-  Upsweep::find_pairs(process.local, positions_of(atoms), brick_of(domain), reach, rows,
-                      Upsweep::owned(atoms.owned), Upsweep::unchecked);
+  // The halo has checked the positions.
+  auto const find = [&](auto const&... options) {
+    Upsweep::find_pairs(process.local, atoms.positions(0, atoms.owned + atoms.ghosts), domain.brick,
+                        settings.reach(), rows, Upsweep::owned(atoms.owned), Upsweep::unchecked,
+                        options...);
+  };
+  settings.half ? find(Upsweep::half, Upsweep::newton) : find();
 }
 
 void NeighbourLists::order_by_id(Process const& process, Domain const& domain, Atoms const& atoms) {

@@ -2,26 +2,19 @@
 
 #include <Upsweep_Pairs.hpp>
 
-#include "cells.hpp"
+#include "atoms.hpp"
+#include "domain.hpp"
 
 namespace Md {
 
-/// The positions of atoms and ghosts, in the form that `find_pairs` takes.
-inline auto positions_of(Atoms const& atoms) {
-  return Kokkos::View<double const* [3], Kokkos::LayoutRight, Exec::memory_space>(
-      reinterpret_cast<double const*>(atoms.x.data()), atoms.owned + atoms.ghosts);
-}
+using Rows = Upsweep::OneToMany<int, Exec::memory_space>;
 
-/// A rank's brick. It is open, since the ghosts stand for the periodic images.
-inline Upsweep::Box<3> brick_of(Domain const& d) {
-  return {.low = {d.low[0], d.low[1], d.low[2]}, .high = {d.high[0], d.high[1], d.high[2]}};
-}
-
-/// A row for each of the rank's own atoms. A pair is in the rows of both, so forces need no
-/// atomics.
+/// A row for each of the rank's own atoms. A pair is in the rows of both, or with half lists in one
+/// row on one rank.
 class NeighbourLists {
  public:
-  void build(Process const& process, Domain const& domain, double reach, Atoms const& atoms);
+  void build(Process const& process, Domain const& domain, Settings const& settings,
+             Atoms const& atoms);
 
   /// Gives each row an order that does not depend on how the box is divided.
   void order_by_id(Process const& process, Domain const& domain, Atoms const& atoms);

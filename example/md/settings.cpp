@@ -22,6 +22,7 @@ Melts an fcc crystal of Lennard-Jones atoms in a periodic cube, at constant ener
   --steps N          (100)
   --rebuild-every N  steps between neighbour lists (20)
   --report-every N   steps between lines of progress, and frames of the dump (20)
+  --half             list each pair once, and send the forces on ghosts back
   --order-by-id      order neighbours by ID, for the same bits on any number of ranks
   --dump FILE        write the atoms in LAMMPS's text format, which OVITO reads
   --help             print this
@@ -42,6 +43,7 @@ constexpr option options[] = {{"cells", required_argument, nullptr, 'c'},
                               {"steps", required_argument, nullptr, 'n'},
                               {"rebuild-every", required_argument, nullptr, 'b'},
                               {"report-every", required_argument, nullptr, 'r'},
+                              {"half", no_argument, nullptr, 'H'},
                               {"order-by-id", no_argument, nullptr, 'i'},
                               {"dump", required_argument, nullptr, 'o'},
                               {"help", no_argument, nullptr, 'h'},
@@ -86,6 +88,7 @@ Settings parse_settings(int argc, char** argv) {
       case 'n': read(found, settings.steps, 0, many); break;
       case 'b': read(found, settings.rebuild_every, 1, many); break;
       case 'r': read(found, settings.report_every, 1, many); break;
+      case 'H': settings.half = true; break;
       case 'i': settings.order_by_id = true; break;
       case 'o': settings.dump = optarg; break;
       case 'h': settings.help = true; break;
@@ -95,6 +98,7 @@ Settings parse_settings(int argc, char** argv) {
     // clang-format on
   }
   if (optind < argc) reject("'", argv[optind], "' is not an option: see --help");
+  if (settings.half && settings.order_by_id) reject("--order-by-id needs full lists, not --half");
   if (settings.box_side() < settings.reach()) {
     reject("the box (", settings.box_side(), ") is smaller than the cutoff plus the skin (",
            settings.reach(), "): raise --cells");

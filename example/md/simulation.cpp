@@ -26,17 +26,12 @@ static double tolerated_drift(Thermo const& start, Thermo const& now, double cut
 }
 
 Simulation::Simulation(Process const& on, Settings const& given, Atoms start)
-    : process(on),
-      settings(given),
-      domain(on, given),
-      atoms(std::move(start)),
-      cells(Grid(domain, given)),
-      ghosts(domain, cells.grid) {
+    : process(on), settings(given), domain(on, given), atoms(std::move(start)) {
   int64_t const given_atoms = count_atoms(process, atoms);
   redistribute();
   find_neighbours();
-  timers.time("forces", [&] { forces.compute(atoms, neighbours.rows, settings.cutoff); });
-  at_start = measure(process, domain, atoms, neighbours.rows, forces);
+  compute_forces();
+  at_start = measure(process, settings, atoms, neighbours.rows, forces);
   at_start.atoms = given_atoms;
 }
 
@@ -47,35 +42,50 @@ void Simulation::advance() {
     redistribute();
     find_neighbours();
   } else {
-    timers.time("ghost update", [&] { ghosts.update(process, atoms); });
+    timers.time("ghost update", [&] { distribution.update_ghosts(process, domain, atoms); });
   }
-  timers.time("forces", [&] { forces.compute(atoms, neighbours.rows, settings.cutoff); });
+  compute_forces();
   timers.time("integration", [&] { kick_and_drift(atoms, forces.force, dt / 2, 0); });
 }
 
 void Simulation::redistribute() {
-  timers.time("migration", [&] { migration.run(process, domain, atoms); });
-  timers.time("binning and sort", [&] { cells.sort_atoms(process, atoms); });
-  timers.time("ghost selection", [&] { ghosts.select(process, cells, atoms); });
+  try {
+    timers.time("migration", [&] { distribution.migrate(process, domain, atoms); });
+    timers.time("spatial sort", [&] { distribution.sort(process, domain, atoms); });
+    timers.time("ghost selection", [&] { distribution.select_ghosts(process, domain, atoms); });
+  } catch (Upsweep::Error const&) {
+    if (std::isfinite(kinetic_energy(process, atoms))) throw;
+    fail_as_blown_up();
+  }
 }
 
 void Simulation::find_neighbours() {
-  timers.time("neighbour lists",
-              [&] { neighbours.build(process, domain, settings.reach(), atoms); });
+  timers.time("neighbour lists", [&] { neighbours.build(process, domain, settings, atoms); });
   if (settings.order_by_id) {
     timers.time("order by ID", [&] { neighbours.order_by_id(process, domain, atoms); });
+  }
+}
+
+void Simulation::compute_forces() {
+  timers.time("forces", [&] { forces.compute(process, settings, atoms, neighbours.rows); });
+  if (settings.half) {
+    timers.time("reverse sum", [&] { distribution.return_forces(process, atoms, forces.force); });
   }
 }
 
 Thermo Simulation::thermo() {
   Thermo now{};
   timers.time("thermodynamics",
-              [&] { now = measure(process, domain, atoms, neighbours.rows, forces); });
+              [&] { now = measure(process, settings, atoms, neighbours.rows, forces); });
   // A NaN fails the comparison too.
   double const drift = std::abs(now.total_energy - at_start.total_energy);
   if (now.atoms == at_start.atoms && drift <= tolerated_drift(at_start, now, settings.cutoff)) {
     return now;
   }
+  fail_as_blown_up();
+}
+
+void Simulation::fail_as_blown_up() const {
   throw BadSettings("the run has blown up by step " + std::to_string(step) + ": lower --timestep");
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "ghosts.hpp"
-#include "migration.hpp"
+#include "distribution.hpp"
 #include "neighbours.hpp"
 #include "thermo.hpp"
 #include "timers.hpp"
@@ -20,10 +19,12 @@ struct Simulation {
   void redistribute();
 
   void find_neighbours();
+  void compute_forces();
 
   /// Throws if the run has blown up: it has lost atoms, or its energy is far from that at the
   /// start.
   Thermo thermo();
+  [[noreturn]] void fail_as_blown_up() const;
 
   Process process;
   Settings settings;
@@ -32,9 +33,7 @@ struct Simulation {
   Thermo at_start{};
   int step = 0;
 
-  Migration migration;
-  CellList cells;
-  Ghosts ghosts;
+  Distribution distribution;
   NeighbourLists neighbours;
   Forces forces;
   Timers timers;

@@ -33,18 +33,19 @@ double kinetic_energy(Process const& process, Atoms const& atoms) {
   return sum(process, Upsweep::generate(atoms.owned, of_atom));
 }
 
-Thermo measure(Process const& process, Domain const& domain, Atoms const& atoms,
+Thermo measure(Process const& process, Settings const& settings, Atoms const& atoms,
                Rows const& neighbours, Forces const& forces) {
   int64_t const count = count_atoms(process, atoms);
   double const kinetic = kinetic_energy(process, atoms);
   double const pair = sum(process, part(forces.energy, 0, atoms.owned));
   double const virial = sum(process, part(forces.virial, 0, atoms.owned));
   return {.atoms = count,
-          .pairs = sum_of_counts(process, int64_t(neighbours.content().size())) / 2,
+          .pairs = sum_of_counts(process, int64_t(neighbours.content().size())) /
+                   (settings.half ? 1 : 2),
           .temperature = temperature(kinetic, count),
           .pair_energy = pair / double(count),
           .total_energy = (pair + kinetic) / double(count),
-          .pressure = (2 * kinetic + virial) / (3 * std::pow(domain.side, 3))};
+          .pressure = (2 * kinetic + virial) / (3 * std::pow(settings.box_side(), 3))};
 }
 
 }  // namespace Md

@@ -18,7 +18,7 @@ struct Thermo {
   bool operator==(Thermo const&) const = default;
 };
 
-Thermo measure(Process const& process, Domain const& domain, Atoms const& atoms,
+Thermo measure(Process const& process, Settings const& settings, Atoms const& atoms,
                Rows const& neighbours, Forces const& forces);
 
 int64_t count_atoms(Process const& process, Atoms const& atoms);

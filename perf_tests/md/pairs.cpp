@@ -47,13 +47,13 @@ std::uint64_t hash_of(AnyRows const& rows, Atoms const& atoms, bool is_half) {
 
 /// Both ways to list the neighbours of the same atoms.
 struct Lists {
-  Lists(Race& race, int cells)
-      : md(melt(race, cells, 100)), usual(md.process, md.domain, md.cells.grid, false) {}
+  Lists(Race& race, int cells) : md(melt(race, cells, 100)), usual(md, false) {}
 
   template <class Rows, class... Options>
   void find(Rows&& out, Options const&... options) const {
-    Upsweep::find_pairs(md.process.local, Md::positions_of(md.atoms), Md::brick_of(md.domain),
-                        md.settings.reach(), out, Upsweep::owned(md.atoms.owned), options...);
+    Upsweep::find_pairs(md.process.local, md.atoms.positions(0, md.atoms.owned + md.atoms.ghosts),
+                        md.domain.brick, md.settings.reach(), out, Upsweep::owned(md.atoms.owned),
+                        options...);
   }
 
   template <bool Half>

@@ -9,26 +9,32 @@ void copy_atoms(Atoms const& from, Atoms& to) {
       from.owned, KOKKOS_LAMBDA(int i) { to.set(i, from.get(i)); });
 }
 
-/// A hash of the atoms and ghosts within the halo, and of their cells; 0 unless the atoms are in
-/// the cells' order.
-std::uint64_t fingerprint(Simulation const& md) {
-  Atoms const atoms = md.atoms;
-  Md::Grid const grid = md.cells.grid;
-  Md::Domain seen = md.domain;
-  seen.low = seen.low - seen.halo * Md::Vec3{1, 1, 1};
-  seen.high = seen.high + seen.halo * Md::Vec3{1, 1, 1};
+/// A hash of the atoms and ghosts, and of their cells.
+std::uint64_t fingerprint(Atoms const& atoms, Md::Grid const& grid) {
   std::uint64_t hash = 0;
   Kokkos::parallel_reduce(
       atoms.owned + atoms.ghosts,
       KOKKOS_LAMBDA(int i, std::uint64_t& sum) {
-        if (!seen.contains(atoms.x(i))) return;
         sum += scramble(atoms.id(i) << 32 | grid.cell_of(atoms.x(i), i < atoms.owned));
       },
       hash);
-  auto const in_order = KOKKOS_LAMBDA(int64_t i) {
-    return grid.cell_of(atoms.x(i), true) <= grid.cell_of(atoms.x(i + 1), true);
-  };
-  return all_of(atoms.owned - 1, in_order) ? hash : 0;
+  return hash;
+}
+
+bool are_in_order_of(Md::Grid const& grid, Atoms const& atoms) {
+  return all_of(
+      atoms.owned - 1, KOKKOS_LAMBDA(int64_t i) {
+        return grid.cell_of(atoms.x(i), true) <= grid.cell_of(atoms.x(i + 1), true);
+      });
+}
+
+/// Upsweep has cells of its own.
+bool are_in_upsweeps_order(Simulation const& md) {
+  Vector<int> const order("order", md.atoms.owned);
+  Upsweep::sort_by_cell(md.process.local, md.atoms.positions(0, md.atoms.owned), md.domain.brick,
+                        md.domain.halo, order);
+  return all_of(
+      md.atoms.owned, KOKKOS_LAMBDA(int64_t i) { return order(i) == i; });
 }
 
 void redistribution(Race& race, int cells) {
@@ -36,17 +42,19 @@ void redistribution(Race& race, int cells) {
   Simulation md = melt(race, cells, 39);
   Atoms start;
   copy_atoms(md.atoms, start);
+  Md::Usual usual(md, false), tuned(md, true);
   md.redistribute();
-  std::uint64_t const expected = fingerprint(md);
+  std::uint64_t const expected = fingerprint(md.atoms, usual.grid);
 
-  Md::Usual usual(md.process, md.domain, md.cells.grid, false);
-  Md::Usual tuned(md.process, md.domain, md.cells.grid, true);
   race.prepare = [&] { copy_atoms(start, md.atoms); };
   race.enter("Upsweep", [&] { md.redistribute(); });
   race.enter(
       "the usual way", [&] { usual.redistribute(md.atoms); }, faster_by(2));
   race.enter("the usual way, tuned", [&] { tuned.redistribute(md.atoms); });
-  race.run([&] { return expected != 0 && fingerprint(md) == expected; });
+  race.run([&] {
+    return fingerprint(md.atoms, usual.grid) == expected &&
+           (are_in_order_of(usual.grid, md.atoms) || are_in_upsweeps_order(md));
+  });
 }
 
 /// The most that Views and Upsweep's scratch hold at once during a short run.

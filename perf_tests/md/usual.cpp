@@ -4,6 +4,29 @@
 
 namespace Md {
 
+Bricks::Bricks(Process const& process, Domain const& domain)
+    : side(domain.side), halo(domain.halo) {
+  for (int axis = 0, rest = process.rank; axis < 3; rest /= bricks[axis++]) {
+    bricks[axis] = domain.bricks[axis];
+    home[axis] = rest % bricks[axis];
+    low[axis] = domain.brick.low[axis];
+    high[axis] = domain.brick.high[axis];
+  }
+}
+
+Grid::Grid(Bricks const& domain, Settings const& settings) {
+  // In a thin gas, the narrowest cells would far outnumber the atoms.
+  double const least = std::max(domain.halo, settings.lattice_constant());
+  for (int axis = 0; axis < 3; ++axis) {
+    double const length = domain.high[axis] - domain.low[axis];
+    int const inner = std::max(int(length / least), 1);
+    double const width = std::max(length / inner, least);
+    cells[axis] = inner + 2;
+    origin[axis] = domain.low[axis] - width;
+    cells_per_length[axis] = 1 / width;
+  }
+}
+
 struct CellOfAtom {
   Grid grid;
 

@@ -1,16 +1,64 @@
 #pragma once
 
 // The phases of example/md as Kokkos codes usually write them: axis by axis, with `BinSort`, atomic
-// appends and `parallel_scan`. The atoms, the bricks and the cells are the example's.
+// appends and `parallel_scan`. The atoms and the bricks are the example's.
 
-#include <md/cells.hpp>
+#include <md/simulation.hpp>
 
 namespace Md {
 
+/// The example's bricks, as a grid of ranks.
+struct Bricks {
+  Bricks(Process const& process, Domain const& domain);
+
+  int rank_of(int const (&brick)[3]) const {
+    return brick[0] + bricks[0] * (brick[1] + bricks[1] * brick[2]);
+  }
+
+  double side, halo;
+  int bricks[3] = {};
+  int home[3] = {};
+  Vec3 low = {};
+  Vec3 high = {};
+};
+
+/// Cells that cover a rank's brick, and one more layer for its ghosts. They are so wide that an
+/// atom's neighbours are all in the 27 around it.
+struct Grid {
+  Grid(Bricks const& domain, Settings const& settings);
+
+  KOKKOS_FUNCTION int size() const { return int(cells[0] * cells[1] * cells[2]); }
+
+  KOKKOS_FUNCTION int index(int const (&along)[3]) const {
+    return along[0] + int(cells[0]) * (along[1] + int(cells[1]) * along[2]);
+  }
+
+  /// The nearest cell. The outer layer is for ghosts only.
+  KOKKOS_FUNCTION int cell_of(Vec3 const& x, bool is_own) const {
+    int along[3];
+    for (int axis = 0; axis < 3; ++axis) {
+      double const unbounded = (x[axis] - origin[axis]) * cells_per_length[axis];
+      double const first = is_own;
+      auto const last = double(cells[axis] - 1 - is_own);
+      // In a run that has blown up, it may be NaN, or too large for an `int`.
+      double const above = unbounded > first ? unbounded : first;
+      along[axis] = int(above < last ? above : last);
+    }
+    return index(along);
+  }
+
+  int64_t cells[3] = {};
+  Vec3 origin = {};
+  Vec3 cells_per_length = {};
+};
+
 struct Usual {
   /// Tuned, it gathers all arrays in one kernel without allocating, and appends ghosts atomically.
-  Usual(Process const& on, Domain const& box, Grid const& cells, bool is_tuned)
-      : process(on), domain(box), grid(cells), tuned(is_tuned) {}
+  Usual(Simulation const& md, bool is_tuned)
+      : process(md.process),
+        domain(process, md.domain),
+        grid(domain, md.settings),
+        tuned(is_tuned) {}
 
   void redistribute(Atoms& atoms);
 
@@ -29,7 +77,7 @@ struct Usual {
   };
 
   Process process;
-  Domain domain;
+  Bricks domain;
   Grid grid;
   bool tuned;
 

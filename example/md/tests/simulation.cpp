@@ -109,6 +109,28 @@ TEST(Melt, KeepsItsEnergyAndMomentum) {
   expect_sound(settings, end, 256);
 }
 
+TEST(Melt, HalfListsGiveTheSameRunUpToRounding) {
+  for (auto [cells, atoms] : {std::pair(2, 32), {4, 256}}) {
+    Settings settings = small(cells, 6);
+    Outcome const full = after(24, melt(settings));
+    settings.half = true;
+    Outcome const half = after(24, melt(settings));
+    expect_sound(settings, half, atoms);
+    EXPECT_NEAR(half.thermo.pressure, full.thermo.pressure, 1e-10);
+    for (std::size_t i = 0; i < full.atoms.size(); ++i) {
+      ASSERT_LT(squared(half.atoms[i].v - full.atoms[i].v), 1e-20);
+    }
+  }
+}
+
+TEST(Melt, ThatBlowsUpStopsOnAllRanks) {
+  Settings settings = small(3, 1);
+  settings.temperature = 1e6;
+  settings.timestep = 1;
+  Simulation simulation = melt(settings);
+  EXPECT_THROW(simulation.advance(), BadSettings);
+}
+
 TEST(Melt, OnOneRankRedistributesWithAtMostOneWait) {
   Simulation simulation = melt(small(6, 4), MPI_COMM_SELF);
   simulation.timers.turn_off();
@@ -125,7 +147,11 @@ TEST(Melt, OnOneRankRedistributesWithAtMostOneWait) {
 }
 
 TEST(SameBits, OnTwoRuns) {
-  expect_same_bits(after(12, melt(small(6, 4))), after(12, melt(small(6, 4))));
+  Settings settings = small(6, 4);
+  for (bool const half : {false, true}) {
+    settings.half = half;
+    expect_same_bits(after(12, melt(settings)), after(12, melt(settings)));
+  }
 }
 
 TEST(SameBits, OnOneRankAndOnAllIfOrderedById) {
