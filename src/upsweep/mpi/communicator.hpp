@@ -70,8 +70,8 @@ class Communicator {
   int64_t next_serial() { return serials_++; }
 
   /// The tag of the next round or other exchange. They may overlap, so each has its own. Tag 0 is
-  /// for the messages of blocking calls after their first round, and every MPI has the tags up to
-  /// 32767.
+  /// for messages whose receives all ranks post in the order of their calls, and every MPI has the
+  /// tags up to 32767.
   int next_tag() { return 1 + int(rounds_++ % 32767); }
 
   /// Runs a `deferred` call. The first fault of such calls waits for a round of another call.

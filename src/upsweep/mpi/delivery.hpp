@@ -195,8 +195,9 @@ class Delivery : public Progress {
 
   void start_without_round(Call const& call, CallSignature signature) {
     (void)comm().get();
-    int const tag = comm().next_tag();
     bool const keeps = checking_ == Checking::deferred;
+    // Receives that wait for a probe are not posted in the order of their calls.
+    int const tag = keeps ? comm().next_tag() : 0;
     if (keeps) {
       std::uint32_t& hash = comm().uncompared;
       hash = CallSignature::hash(CallSignature::hash(hash, signature.function), signature.details);
@@ -211,7 +212,10 @@ class Delivery : public Progress {
         fault_ = std::current_exception();
       }
       lay_out(is_plan_ours() ? routes() : buffers().latest_routes);
-      return channel_->refuse(tag);
+      channel_->refuse(tag);
+      // A later call with this tag must not get these messages.
+      if (!keeps) channel_->wait();
+      return;
     }
     channel_->post(tag, keeps ? MessageLengths::unknown : MessageLengths::agreed);
   }

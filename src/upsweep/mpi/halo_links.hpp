@@ -204,9 +204,10 @@ class LinkTableBuilder {
     Brick const& own = parts_.bricks(parts_.rank);
     Point middle;
     for (int a = 0; a < 3; ++a) middle[a] = (own.low[a] + own.high[a]) / 2 * parts_.frame.length[a];
-    bool has_links = table_.wraps;
-    table_.for_each_link(table_.zone_of(middle), [&](std::uint64_t) { has_links = true; });
-    if (has_links) return;
+    if (table_.wraps) return;
+    for (int word = 0; word < table_.words; ++word) {
+      if (table_.bits_of(table_.zone_of(middle), word) != 0) return;
+    }
     for (int a = 0; a < 3; ++a) {
       auto const above = std::ranges::upper_bound(cuts_[a], middle[a]);
       table_.inner.low[a] = above != cuts_[a].begin() ? above[-1] : table_.covered.low[a];

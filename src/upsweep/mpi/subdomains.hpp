@@ -15,6 +15,8 @@ struct Decomposition {
   int rank = -1;
   /// This rank's brick, upright.
   Brick own{};
+  /// Nearly all of it in plain coordinates, which need no arithmetic. Empty in a tilted box.
+  Brick core{};
   /// A hash of the bricks.
   std::uint64_t fingerprint = 0;
   /// By rank, in fractions of the box.
@@ -27,9 +29,17 @@ struct Decomposition {
   void set_frame(BoxFrame const& next) {
     frame = next;
     own = bricks(rank).is_empty() ? Brick{} : upright_brick(frame, bricks(rank));
+    core = {};
+    if (frame.xy != 0 || frame.xz != 0 || frame.yz != 0) return;
+    for (int a = 0; a < 3; ++a) {
+      double const rounding = (std::abs(frame.low[a]) + frame.length[a]) * 0x1p-50;
+      core.low[a] = frame.low[a] + own.low[a] + rounding;
+      core.high[a] = frame.low[a] + own.high[a] - rounding;
+    }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION int owner(Point const& x) const {
+    if (core.contains(x)) return rank;
     Point const u = frame.upright(x);
     if (own.contains(u)) return rank;
     BrickNode const* tree = nullptr;
@@ -124,7 +134,6 @@ inline std::vector<int> neighbours_of(Decomposition const& parts, double width) 
 /// A box that is cut into one brick for each rank. Copies are shallow, and kernels may capture one.
 template <int Dim>
 class Subdomains {
-  static_assert(Dim == 2 || Dim == 3, "Upsweep: Subdomains have 2 or 3 dimensions");
   using Coordinates = Kokkos::Array<double, Dim>;
 
  public:

@@ -32,6 +32,21 @@ void across_ranks(Ranks<Exec> const& ranks, MigrationPlan<Exec::memory_space> co
   migrate(ranks, any<MigrationPlan<FarSpace>>(), ints, ints);
   // error: rows move from a View to a non-const one
   migrate(ranks, plan, matrix, ints);
+  // error: migrate_back reads its output
+  migrate_back(ranks, plan, ints, sink(TakesAnything{}));
+  // error: shifted(box) moves the input
+  migrate(ranks, plan, ints, ints, shifted(Box<3>{}));
+  // error: an ExchangePlan takes the memory space
+  (void)sizeof(ExchangePlan<Exec>);
+  // error: exchange needs an ExchangePlan
+  exchange(ranks, plan, ints);
+  // error: exchange works in place
+  exchange(ranks, ExchangePlan<Exec::memory_space>(), sink(TakesAnything{}));
+  // error: plan_halo takes the Subdomains
+  plan_halo(ranks, Box<3>{}, matrix, 1.0);
+  [[maybe_unused]] MigrationPlan<FarSpace> far;
+  // error: a plan to rebuild must have the memory space
+  plan_migration(ranks, ints, far);
 }
 
 }  // namespace Misuse
