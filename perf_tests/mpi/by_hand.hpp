@@ -9,15 +9,17 @@ namespace Bench {
 
 inline bool is_one_thread() { return !on_gpu && Exec().concurrency() == 1; }
 
+// By value, so that a store cannot change the body.
+template <class Body>
+void for_each_in_turn(int n, Body const body) {
+  for (int i = 0; i < n; ++i) body(i);
+}
+
 /// One thread is faster without a launch.
 template <class Body>
 void for_each_below(int64_t n, Body const& body) {
   if constexpr (!on_gpu) {
-    if (is_one_thread()) {
-      Body const local = body;
-      for (int i = 0; i < int(n); ++i) local(i);
-      return;
-    }
+    if (is_one_thread()) return for_each_in_turn(int(n), body);
   }
   if (n > 0) Kokkos::parallel_for(Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>(0, n), body);
 }

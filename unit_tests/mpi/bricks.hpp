@@ -25,6 +25,18 @@ struct Layout {
     }
   }
 
+  /// Replaces the bricks by a grid of equal ones.
+  void make_regular() {
+    int along[Dim] = {};
+    MPI_Dims_create(world_size(), Dim, along);
+    for (int rank = 0; rank < world_size(); ++rank) {
+      for (int a = 0, rest = rank; a < Dim; rest /= along[a++]) {
+        low[rank][a] = double(rest % along[a]) / along[a];
+        high[rank][a] = double(rest % along[a] + 1) / along[a];
+      }
+    }
+  }
+
   Subdomains<Dim> parts(Ranks<Exec> const& ranks) const {
     return {ranks, box, low[rank_in()], high[rank_in()]};
   }

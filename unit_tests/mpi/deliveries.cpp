@@ -152,6 +152,22 @@ TEST(Deliveries, WhatStaysIsOneKernelWithNoBufferAndNoWait) {
   EXPECT_TRUE(holds(slice(mass, 99, 101), {2.0, 1.0}));
 }
 
+TEST(Deliveries, RowsOfAnyShapeTravel) {
+  auto const ranks = world();
+  auto const plan = plan_migration(ranks, to_device<int>({rank_after(1), rank_in()}));
+  bool const own_first = rank_after(-1) > rank_in();
+  for (std::size_t const columns : {0, 1, 3, 4, 40}) {
+    Kokkos::View<int**, Kokkos::LayoutRight> const in("in", 2, columns), out("out", 2, columns);
+    Kokkos::deep_copy(in, 1 + rank_in());
+    migrate(ranks, plan, in, out, deferred);
+    std::vector<int> expected(columns, 1 + (own_first ? rank_in() : rank_after(-1)));
+    expected.resize(2 * columns, 1 + (own_first ? rank_after(-1) : rank_in()));
+    EXPECT_TRUE(holds(out, expected));
+    migrate_back(ranks, plan, out, in);
+    EXPECT_TRUE(holds(in, std::vector(2 * columns, 2 + 2 * rank_in())));
+  }
+}
+
 TEST(Deliveries, MpiCanBeAskedWhetherItReadsTheDevice) {
   Ranks const asked(Exec(), MPI_COMM_WORLD, gpu_aware_if_supported);
   bool const reads = Impl::mpi_reads_gpu_memory<Impl::vendor_of<Exec>>();

@@ -62,9 +62,10 @@ std::vector<T> coordinates_of(std::vector<Kokkos::Array<double, Dim>> const& poi
 }
 
 template <int Dim>
-void expect_halos(Box<Dim> const& box, unsigned seed) {
+void expect_halos(Box<Dim> const& box, unsigned seed, bool is_regular = false) {
   auto const ranks = world();
-  Layout const layout(box, seed);
+  Layout layout(box, seed);
+  if (is_regular) layout.make_regular();
   auto const parts = layout.parts(ranks);
   MigrationPlan<> halo;
   // Points lie in their bricks, a little outside, or boxes away. A width may pass the box.
@@ -95,6 +96,8 @@ TEST(Halo, HasEveryImageWithinTheWidth) {
   expect_halos(half_open_box, 3);
   expect_halos(flat_box, 4);
   expect_halos(Box<2>{{0, 0}, {5, 5}}, 5);
+  for (auto const& box : {upright_box, tilted_box, half_open_box}) expect_halos(box, 0, true);
+  expect_halos(flat_box, 0, true);
 }
 
 TEST(Halo, ServesEveryFormOfPositionsAndABoxThatChanges) {

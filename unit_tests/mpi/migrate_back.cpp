@@ -17,7 +17,8 @@ void for_each_entry(int64_t entries, int length, Fold const& fold) {
 
 TEST(MigrateBack, FoldsInTheOrderOfTheEntries) {
   auto const ranks = world();
-  for (auto const& [entries, length] : {std::pair(0, 3), {40, 1}, {9000, 5000}}) {
+  for (int const entries : {0, 40, 9000}) {
+    int const length = entries == 40 ? 1 : 5000;
     auto const plan = Sending(rank_in(), entries, length).plan(ranks);
     // Sums of these depend on their order.
     std::vector<std::vector<double>> forces(world_size());

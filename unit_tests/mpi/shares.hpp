@@ -21,7 +21,8 @@ inline int world_size() {
   return size;
 }
 
-inline Ranks<Exec> world() { return {Exec(), MPI_COMM_WORLD}; }
+/// On an MPI that reads device memory, the tests use that.
+inline Ranks<Exec> world() { return {Exec(), MPI_COMM_WORLD, gpu_aware_if_supported}; }
 
 /// One rank's part of an array.
 struct Share {

@@ -23,9 +23,12 @@ struct HostCopy {
 };
 
 std::list<HostCopy> host_copies;
+/// Other tests leave their messages to the real MPI.
+bool stands_in = false;
 
 void* readable(void const* data, [[maybe_unused]] int bytes, [[maybe_unused]] bool receives) {
 #ifdef KOKKOS_ENABLE_CUDA
+  if (!stands_in) return const_cast<void*>(data);
   cudaPointerAttributes memory{};
   cudaPointerGetAttributes(&memory, data);
   traffic.pinned_buffers += int(memory.type == cudaMemoryTypeHost);
@@ -97,7 +100,9 @@ namespace Testing {
 
 Traffic traffic_of(std::function<void()> const& call) {
   traffic = {};
+  stands_in = true;
   call();
+  stands_in = false;
   return traffic;
 }
 
@@ -177,7 +182,8 @@ TEST(Traffic, UnifiedMemoryIsStagedUnlessMpiIsGpuAware) {
 TEST(Traffic, AMigrationSendsEachItemOnceFromMemoryThatMpiCanRead) {
   constexpr bool on_gpu = !std::is_same_v<Exec, Kokkos::DefaultHostExecutionSpace>;
   for (bool const aware : {false, true}) {
-    auto const ranks = aware ? Ranks(Exec(), MPI_COMM_WORLD, gpu_aware) : world();
+    auto const ranks =
+        aware ? Ranks(Exec(), MPI_COMM_WORLD, gpu_aware) : Ranks(Exec(), MPI_COMM_WORLD);
     std::vector<int> destinations(1000, rank_in());
     destinations.resize(3000, (rank_in() + 1) % world_size());
     MigrationPlan<> plan;

@@ -163,7 +163,8 @@ class LinkTableBuilder {
           std::uint64_t const image = x.image * ImageField::unit(0) +
                                       y.image * ImageField::unit(1) + z.image * ImageField::unit(2);
           if (rank == parts_.rank && image == 0 && !table_.wraps) continue;
-          for (Span const& span : {x, y, z}) table_.has_near_images &= std::abs(span.image) <= 1;
+          table_.has_near_images &=
+              std::max({std::abs(x.image), std::abs(y.image), std::abs(z.image)}) <= 1;
           links_.push_back({{{x.low, y.low, z.low}, {x.high, y.high, z.high}},
                             ImageField::unshifted() + image + place});
         }

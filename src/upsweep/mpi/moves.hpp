@@ -152,9 +152,8 @@ void move_range(Row const& row, In const& in, From const& from, Out const& out, 
   while (begin < end) {
     // The entries and the records of a run stay in cache from one field to the next.
     int64_t stop = std::min(begin + 512, end);
-    for (int64_t const skip : {from.part.skip_at, to.part.skip_at}) {
-      if (skip > begin) stop = std::min(stop, skip);
-    }
+    if (from.part.skip_at > begin) stop = std::min(stop, from.part.skip_at);
+    if (to.part.skip_at > begin) stop = std::min(stop, to.part.skip_at);
     move_run(row, in, from.run_from(begin), out, to.run_from(begin), stop - begin);
     begin = stop;
   }
