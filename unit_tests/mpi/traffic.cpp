@@ -9,9 +9,11 @@ struct Traffic {
   int64_t messages = 0;
   int64_t bytes = 0;
   int64_t bytes_awaited = 0;
+  int64_t shifts = 0;
   int64_t other_calls = 0;
   int64_t device_buffers = 0;
   int64_t pinned_buffers = 0;
+  std::vector<int> receivers;
 };
 
 Traffic traffic;
@@ -23,9 +25,12 @@ struct HostCopy {
 };
 
 std::list<HostCopy> host_copies;
+/// Other tests leave their messages to the real MPI.
+bool stands_in = false;
 
 void* readable(void const* data, [[maybe_unused]] int bytes, [[maybe_unused]] bool receives) {
 #ifdef KOKKOS_ENABLE_CUDA
+  if (!stands_in) return const_cast<void*>(data);
   cudaPointerAttributes memory{};
   cudaPointerGetAttributes(&memory, data);
   traffic.pinned_buffers += int(memory.type == cudaMemoryTypeHost);
@@ -46,6 +51,7 @@ int MPI_Isend(void const* data, int count, MPI_Datatype type, int to, int tag, M
   int size = 0;
   MPI_Type_size(type, &size);
   ++Testing::traffic.messages;
+  Testing::traffic.receivers.push_back(to);
   Testing::traffic.bytes += std::int64_t(count) * size;
   return PMPI_Isend(Testing::readable(data, count * size, false), count, type, to, tag, comm,
                     request);
@@ -68,6 +74,14 @@ int MPI_Waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
                                                                         bytes.size());
   }
   return status;
+}
+
+int MPI_Sendrecv(void const* out, int count, MPI_Datatype out_type, int to, int out_tag, void* in,
+                 int room, MPI_Datatype in_type, int from, int in_tag, MPI_Comm comm,
+                 MPI_Status* status) {
+  ++Testing::traffic.shifts;
+  return PMPI_Sendrecv(out, count, out_type, to, out_tag, in, room, in_type, from, in_tag, comm,
+                       status);
 }
 
 #define COUNT_CALLS(name, parameters, arguments) \
@@ -97,7 +111,9 @@ namespace Testing {
 
 Traffic traffic_of(std::function<void()> const& call) {
   traffic = {};
+  stands_in = true;
   call();
+  stands_in = false;
   return traffic;
 }
 
@@ -147,18 +163,56 @@ TEST(Traffic, ALongRowIsAwaitedAtItsOwnLength) {
   EXPECT_EQ(surplus(10000), surplus(20000));
 }
 
-TEST(Traffic, ASortFindsItsSplittersInLogarithmicSteps) {
+/// A sort shifts log2(P) times for the ranks' lengths, as often for the counts to send, and three
+/// times as often in each step of its search.
+int64_t search_steps(Traffic const& seen) {
+  return (seen.shifts / std::bit_width(unsigned(world_size() - 1)) - 2) / 3;
+}
+
+TEST(Traffic, ASortFindsItsSplittersInAFewSteps) {
   if (world_size() == 1) GTEST_SKIP();
   auto const ranks = world();
   int const n = 1 << 14;
   for (int highest : {0, 1 << 30}) {
     auto const keys = to_device(random_items(n, 0, highest, rank_in()));
     Traffic const seen = traffic_of([&] { sort_by_key(ranks, keys, filled(n, 0)); });
-    int64_t const steps = (seen.other_calls - 2) / 3;
-    EXPECT_LE(steps, 2 * std::log2(n * world_size()));
+    EXPECT_LE(search_steps(seen), highest > 0 ? 2 : 1);
+    EXPECT_EQ(seen.other_calls, 0);
     // Equal keys stay where they are, and no key is sent twice.
     EXPECT_LE(seen.bytes, 80 * seen.messages + (highest > 0 ? 8 * n : 0));
   }
+}
+
+TEST(Traffic, ASortSendsToTheNextRankFirst) {
+  auto const ranks = world();
+  int const size = world_size();
+  auto const keys = to_device(random_items(1000, 0, 1 << 30, rank_in()));
+  auto const receivers = traffic_of([&] { sort(ranks, keys); }).receivers;
+  ASSERT_GE(std::ssize(receivers), size - 1);
+  for (int k = 1; k < size; ++k) EXPECT_EQ(receivers.end()[k - size], (rank_in() + k) % size);
+}
+
+TEST(Traffic, KeysThatAreNearlyInPlaceGoOnlyToNeighbours) {
+  auto const ranks = world();
+  int const n = 1 << 14;
+  std::vector<int> items(n);
+  std::iota(items.begin(), items.end(), rank_in() * n);
+  Traffic const in_place = traffic_of([&] { sort(ranks, to_device(items)); });
+
+  auto moved = items;
+  bool const has_lower = rank_in() > 0;
+  bool const has_higher = rank_in() + 1 < world_size();
+  for (int k = 0; k < 10; ++k) {
+    moved[k] -= has_lower ? 10 : 0;
+    moved[n - 1 - k] += has_higher ? 10 : 0;
+  }
+  auto const keys = to_device(moved);
+  Traffic const seen = traffic_of([&] { sort(ranks, keys); });
+  EXPECT_TRUE(holds(keys, items));
+  int const neighbours = int(has_lower) + int(has_higher);
+  EXPECT_EQ(seen.messages - in_place.messages, neighbours);
+  EXPECT_EQ(seen.bytes - in_place.bytes, neighbours * 10 * 4);
+  EXPECT_EQ(seen.other_calls, 0);
 }
 
 /// A device whose memory is its own, but that the host can reach.
@@ -177,12 +231,13 @@ TEST(Traffic, UnifiedMemoryIsStagedUnlessMpiIsGpuAware) {
 TEST(Traffic, AMigrationSendsEachItemOnceFromMemoryThatMpiCanRead) {
   constexpr bool on_gpu = !std::is_same_v<Exec, Kokkos::DefaultHostExecutionSpace>;
   for (bool const aware : {false, true}) {
-    auto const ranks = aware ? Ranks(Exec(), MPI_COMM_WORLD, gpu_aware) : world();
+    auto const ranks =
+        aware ? Ranks(Exec(), MPI_COMM_WORLD, gpu_aware) : Ranks(Exec(), MPI_COMM_WORLD);
     std::vector<int> destinations(1000, rank_in());
     destinations.resize(3000, (rank_in() + 1) % world_size());
     MigrationPlan<> plan;
     EXPECT_EQ(
-        traffic_of([&] { plan = plan_migration(ranks, to_device(destinations)); }).other_calls, 1);
+        traffic_of([&] { plan = plan_migration(ranks, to_device(destinations)); }).other_calls, 0);
 
     auto const v = strided(destinations);
     Traffic const seen = traffic_of([&] { migrate(ranks, plan, v, v, unchecked); });

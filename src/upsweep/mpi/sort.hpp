@@ -3,34 +3,30 @@
 // Each rank sorts its items, sends each other rank one range of them, and merges what it gets.
 
 #include <optional>
-#include <upsweep/algorithm/merge.hpp>
 #include <upsweep/algorithm/sort.hpp>
+#include <upsweep/mpi/merge_arrivals.hpp>
 #include <upsweep/mpi/migrate.hpp>
 #include <upsweep/mpi/splitters.hpp>
 
 namespace Upsweep::Impl {
 
-/// Merges the `messages` in `items`, each of which is sorted, in pairs. The passes alternate
-/// between `items` and `spare`, and the one that holds the result is returned.
-template <class... Options, class Exec, class T, class Order>
-T const* merge_messages(Context<Exec>& context, MessageLayout const& messages, T* items, T* spare,
-                        Order const& order) {
-  std::size_t const count = messages.list.size();
-  auto const start = [&](std::size_t k) {
-    return k < count ? messages.list[k].first : messages.items;
-  };
-  for (std::size_t width = 1; width < count; width *= 2, std::swap(items, spare)) {
-    for (std::size_t k = 0; k < count; k += 2 * width) {
-      int64_t const first = start(k);
-      int64_t const middle = start(k + width);
-      run_merge<Options...>(
-          context,
-          merge_job(middle - first, Contiguous<T const>{items + first},
-                    start(k + 2 * width) - middle, Contiguous<T const>{items + middle}, order,
-                    WriteMerged<Contiguous<T>, Discard, Discard>{{spare + first}, {}, {}}));
-    }
+/// The indices below `n`, from `first` on and then round from 0.
+struct Rotated {
+  using value_type = int64_t;
+  int64_t first, n;
+
+  KOKKOS_FORCEINLINE_FUNCTION int64_t operator()(int64_t i) const {
+    return first + i < n ? first + i : first + i - n;
   }
-  return items;
+};
+
+/// Messages leave in the order of the send buffer. Each rank starts that with its own items, so
+/// that all send to different ranks at any time.
+inline MessageLayout rotated_layout(std::vector<int64_t> const& counts, int rank) {
+  Rotated const ranks{rank, std::ssize(counts)};
+  MessageLayout layout;
+  for (int64_t k = 0; k < ranks.n; ++k) layout.add(int(ranks(k)), counts[ranks(k)]);
+  return layout;
 }
 
 template <class Exec, class Keys, class Values, class... Options>
@@ -51,7 +47,7 @@ void Distributed::sort(Ranks<Exec> const& ranks, Call const& call, Argument<Keys
   using T = ValueOf<decltype(entries)>;
   constexpr auto backend = pick_backend<Exec, 0, Options...>();
   Context<Exec>& context = context_of(ranks);
-  Communicator const& comm = Access::communicator(ranks);
+  Communicator& comm = Access::communicator(ranks);
   auto& buffers = *Access::state(ranks);
   int64_t const n = keys.used;
   Bits const range = Impl::get<Bits>(options..., Bits{0, 0});
@@ -60,15 +56,16 @@ void Distributed::sort(Ranks<Exec> const& ranks, Call const& call, Argument<Keys
                                    has<CompareKind, Options...>, range.begin, range.end);
 
   auto const sort_own = [&] { sort_in_place(call, ranks, keys, values, options...); };
-  auto const put_in_order = [&]([[maybe_unused]] MessageLayout const& arrived) {
+  auto const put_in_order = [&]([[maybe_unused]] Arrivals const& arrivals) {
     if constexpr (has_rows) {
       sort_own();
     } else {
-      auto order = order_of<Key>(call, options...);
-      T const* const sorted = merge_messages<Options...>(
-          context, arrived, buffers.template receive_buffer<T>(), buffers.template send_buffer<T>(),
-          ByKey<decltype(order)>{order});
-      transform(backend, context, n, Contiguous<T const>{sorted}, entries);
+      auto const order = order_of<Key>(call, options...);
+      merge_arrivals<Options...>(
+          context, arrivals, buffers.template receive_buffer<T>(),
+          buffers.template send_buffer<T>(), entries, order, [&](int64_t first) {
+            sort_items<Options...>(context, first, entries.keys, entries.values, order);
+          });
     }
   };
 
@@ -79,24 +76,29 @@ void Distributed::sort(Ranks<Exec> const& ranks, Call const& call, Argument<Keys
     int64_t const bytes = n * std::max<int64_t>(sizeof(T), bytes_to_send(values.value));
     buffers.reserve(bytes, bytes);
     splitters.emplace(ranks);
-    context.reserve_for([&] { put_in_order(MessageLayout({n / 2, n - n / 2})); });
+    context.reserve_for([&] { put_in_order(Arrivals(MessageLayout({n}), 0)); });
   });
   if (!splitters) return;
 
   sort_own();
-  auto const counts = splitters->counts(n, source_of(keys.value), order_of<Key>(call, options...));
+  auto const sent = splitters->counts(n, source_of(keys.value), order_of<Key>(call, options...));
+  Routes const routes{rotated_layout(sent, comm.rank()),
+                      MessageLayout(Bruck(comm).all_to_all(sent))};
   agree(ranks, call, signature, n, [&] {
-    if (std::ranges::min(counts) < 0) call.fail("compare(f) is not a strict weak order");
+    if (std::ranges::min(sent) < 0 || routes.received.items != n) fail_for_bad_order();
   });
-  Routes const routes = routes_of(comm, counts);
+  if (sent[comm.rank()] == n) return;
+
+  Rotated const own_first{std::reduce(sent.begin(), sent.begin() + comm.rank()), n};
   if constexpr (has_rows) {
-    send_items<Options...>(ranks, routes, keys.value, InOrder{}, keys.value);
-    send_items<Options...>(ranks, routes, values.value, InOrder{}, values.value);
+    send_items<Options...>(ranks, routes, keys.value, own_first, keys.value);
+    send_items<Options...>(ranks, routes, values.value, own_first, values.value);
   } else {
-    transform(backend, context, n, entries, Contiguous<T>{buffers.template send_buffer<T>()});
+    transform(backend, context, n, indexed(entries, own_first),
+              Contiguous<T>{buffers.template send_buffer<T>()});
     buffers.exchange(comm, routes, sizeof(T));
   }
-  put_in_order(routes.received);
+  put_in_order(Arrivals(routes.received, comm.rank()));
 }
 
 }  // namespace Upsweep::Impl
