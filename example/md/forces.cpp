@@ -4,16 +4,14 @@
 
 namespace Md {
 
-void Forces::compute(Process const& process, Settings const& settings, Atoms const& atoms,
-                     Rows const& neighbours) {
-  bool const is_half = settings.half;
-  double const cutoff = settings.cutoff, share = is_half ? 1 : 0.5;
+template <bool Half>
+static void sum_over_rows(Atoms const& atoms, Rows const& neighbours, double cutoff, Forces& out) {
   auto const entries = neighbours.content();
   auto const starts = neighbours.offsets();
-  auto const forces = room_in(force, atoms.owned + (is_half ? atoms.ghosts : 0), "forces");
-  auto const energies = room_in(energy, atoms.owned, "energies");
-  auto const virials = room_in(virial, atoms.owned, "virials");
-  auto const reactions = room_in(reaction, is_half ? int64_t(entries.size()) : 0, "reactions");
+  auto const forces = room_in(out.force, atoms.owned + (Half ? atoms.ghosts : 0), "forces");
+  auto const energies = room_in(out.energy, atoms.owned, "energies");
+  auto const virials = room_in(out.virial, atoms.owned, "virials");
+  auto const reactions = room_in(out.reaction, Half ? int64_t(entries.size()) : 0, "reactions");
   Kokkos::parallel_for(
       "forces", forces.size(), KOKKOS_LAMBDA(int i) {
         if (i >= atoms.owned) return void(forces(i) = {});
@@ -29,17 +27,23 @@ void Forces::compute(Process const& process, Settings const& settings, Atoms con
           double const inverse6 = inverse2 * inverse2 * inverse2;
           double const r_times_force = 48 * inverse6 * (inverse6 - 0.5);
           f = f + r_times_force * inverse2 * apart;
-          if (is_half) reactions(k) = -r_times_force * inverse2 * apart;
+          if (Half) reactions(k) = -r_times_force * inverse2 * apart;
           e += 4 * inverse6 * (inverse6 - 1);
           w += r_times_force;
         }
         forces(i) = f;
-        energies(i) = share * e;
-        virials(i) = share * w;
+        energies(i) = Half ? e : e / 2;
+        virials(i) = Half ? w : w / 2;
       });
-  if (!is_half) return;
+}
+
+void Forces::compute(Process const& process, Settings const& settings, Atoms const& atoms,
+                     Rows const& neighbours) {
+  if (!settings.half) return sum_over_rows<false>(atoms, neighbours, settings.cutoff, *this);
+  sum_over_rows<true>(atoms, neighbours, settings.cutoff, *this);
   // Unlike atomics, this adds in a fixed order.
-  Upsweep::scatter(process.local, reactions, entries, forces, Upsweep::Sum{}, Upsweep::unchecked);
+  Upsweep::scatter(process.local, reaction, neighbours.content(), force, Upsweep::Sum{},
+                   Upsweep::unchecked);
 }
 
 }  // namespace Md
