@@ -68,7 +68,8 @@ bool suits_a_thread_for_each(Rows const& rows) {
   int64_t const width = width_of(rows);
   if (rounds<ValueOf<Job>, decltype(Job::op)>) return width <= short_row;
   bool const reads_well = RunsOnHost<Exec> || rows.table.stride(0) < rows.table.stride(1);
-  return reads_well && (width <= short_row || segments_of(rows) >= 16 * width);
+  int64_t const enough_rows = RunsOnHost<Exec> ? short_row : 16 * width;
+  return reads_well && (width <= short_row || segments_of(rows) >= enough_rows);
 }
 
 /// Checks the counts of `rows`, and runs a job whose source and sink are joined rows.

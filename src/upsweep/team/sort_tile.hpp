@@ -61,16 +61,26 @@ class PrivateTile {
     T* const buffer = reinterpret_cast<T*>(bytes);
     int const count = int(runs.last - runs.first), middle = int(runs.middle - runs.first);
     for (int k = 0; k < count; ++k) buffer[k] = items(runs.first + k);
-    int i = 0, j = middle;
+    int i = 0, j = middle, left_end = middle, right_end = count;
     int64_t to = runs.first;
-    // The choice is arithmetic, since no processor could predict a branch.
-    while (i < middle && j < count) {
+    // Each choice is arithmetic, since no processor could predict a branch.
+    auto const take_first = [&] {
       int const from_right = int(order_(buffer[j].key, buffer[i].key));
       items(to++, buffer[i + (-from_right & (j - i))]);
       i += 1 - from_right;
       j += from_right;
+    };
+    // A step waits for the one before it, so the two ends take turns.
+    for (int k = 0, steps = Kokkos::min(middle, count - middle); k < steps; ++k) {
+      take_first();
+      int const from_left = int(order_(buffer[right_end - 1].key, buffer[left_end - 1].key));
+      items(runs.last - 1 - k, buffer[right_end - 1 - (-from_left & (right_end - left_end))]);
+      left_end -= from_left;
+      right_end -= 1 - from_left;
     }
-    while (i < middle) items(to++, buffer[i++]);
+    while (i < left_end && j < right_end) take_first();
+    while (i < left_end) items(to++, buffer[i++]);
+    while (j < right_end) items(to++, buffer[j++]);
   }
 
  private:
