@@ -3,6 +3,8 @@
 // The sorts and merges of as many items as a buffer holds. Each kind of tile has `sort(first,
 // count)` for up to `run()` items, and `merge(runs)` for up to `capacity()`.
 
+#include <algorithm>
+#include <numeric>
 #include <upsweep/core/entries.hpp>
 #include <upsweep/team/exchange.hpp>
 #include <upsweep/team/rotate.hpp>
@@ -64,21 +66,21 @@ class PrivateTile {
     int i = 0, j = middle, left_end = middle, right_end = count;
     int64_t to = runs.first;
     // Each choice is arithmetic, since no processor could predict a branch.
-    auto const take_first = [&] {
-      int const from_right = int(order_(buffer[j].key, buffer[i].key));
-      items(to++, buffer[i + (-from_right & (j - i))]);
-      i += 1 - from_right;
-      j += from_right;
+    auto const take_first = [&](int& left, int& right) {
+      int const from_right = int(order_(buffer[right].key, buffer[left].key));
+      items(to++, buffer[left + (-from_right & (right - left))]);
+      left += 1 - from_right;
+      right += from_right;
     };
     // A step waits for the one before it, so the two ends take turns.
     for (int k = 0, steps = Kokkos::min(middle, count - middle); k < steps; ++k) {
-      take_first();
+      take_first(i, j);
       int const from_left = int(order_(buffer[right_end - 1].key, buffer[left_end - 1].key));
       items(runs.last - 1 - k, buffer[right_end - 1 - (-from_left & (right_end - left_end))]);
       left_end -= from_left;
       right_end -= 1 - from_left;
     }
-    while (i < left_end && j < right_end) take_first();
+    while (i < left_end && j < right_end) take_first(i, j);
     while (i < left_end) items(to++, buffer[i++]);
     while (j < right_end) items(to++, buffer[j++]);
   }
@@ -88,9 +90,12 @@ class PrivateTile {
   Order const& order_;
 };
 
+template <class T>
+inline constexpr std::size_t packed_alignment = std::max(alignof(T), std::gcd(sizeof(T), 16U));
+
 /// An item in a shared buffer, aligned so that one instruction moves a key with its value.
 template <class T>
-struct alignas(16 % sizeof(T) == 0 ? sizeof(T) : alignof(T)) Packed {
+struct alignas(packed_alignment<T>) Packed {
   T item;
 };
 
