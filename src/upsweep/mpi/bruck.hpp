@@ -54,7 +54,7 @@ class Bruck {
   /// Takes a value for each rank, and returns the one that each rank has for this one.
   std::vector<int64_t> all_to_all(std::vector<int64_t> values) const {
     // Value `k` now has `k` ranks to go, and moves in the step of each bit of `k`.
-    std::ranges::rotate(values, values.begin() + rank_);
+    std::rotate(values.begin(), values.begin() + rank_, values.end());
     std::vector<int64_t> out(size_ / 2);
     std::vector<int64_t> in(size_ / 2);
     for (int distance = 1; distance < size_; distance *= 2) {
@@ -65,7 +65,7 @@ class Bruck {
       for (int k = distance; k < size_; k = (k + 1) | distance) values[k] = in[moved++];
     }
     std::ranges::reverse(values);
-    std::ranges::rotate(values, values.end() - rank_ - 1);
+    std::rotate(values.begin(), values.end() - rank_ - 1, values.end());
     return values;
   }
 
