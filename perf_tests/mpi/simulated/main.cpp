@@ -89,6 +89,6 @@ int main(int argc, char** argv) {
   rank_count = int(wanted);
   Kokkos::ScopeGuard const kokkos(Kokkos::InitializationSettings().set_num_threads(1));
   simulate(engine);
-  // SimGrid reports a deadlock or a rank's exception, but then returns as usual.
+  // After a deadlock SimGrid returns as usual, so only this count shows that a rank is stuck.
   return finished_ranks == rank_count && !any_is_wrong ? 0 : 1;
 }
