@@ -49,14 +49,18 @@ void Simulation::advance() {
 }
 
 void Simulation::redistribute() {
-  try {
-    timers.time("migration", [&] { distribution.migrate(process, domain, atoms); });
-    timers.time("spatial sort", [&] { distribution.sort(process, domain, atoms); });
-    timers.time("ghost selection", [&] { distribution.select_ghosts(process, domain, atoms); });
-  } catch (Upsweep::Error const&) {
-    if (std::isfinite(kinetic_energy(process, atoms))) throw;
-    fail_as_blown_up();
-  }
+  // These phases throw on all ranks or on none, so all can look for the cause.
+  auto const collectively = [&](char const* name, std::function<void()> const& work) {
+    try {
+      timers.time(name, work);
+    } catch (Upsweep::Error const&) {
+      if (std::isfinite(kinetic_energy(process, atoms))) throw;
+      fail_as_blown_up();
+    }
+  };
+  collectively("migration", [&] { distribution.migrate(process, domain, atoms); });
+  timers.time("spatial sort", [&] { distribution.sort(process, domain, atoms); });
+  collectively("ghost selection", [&] { distribution.select_ghosts(process, domain, atoms); });
 }
 
 void Simulation::find_neighbours() {

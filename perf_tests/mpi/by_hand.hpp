@@ -203,12 +203,15 @@ class DirectHalo {
         });
   }
 
+  /// If one other rank sends, its ghosts can arrive `in_place`, and need no unpacking.
   template <bool Shifts, class T>
-  void forward(T const* in, T* ghosts) const {
+  void forward(T const* in, T* ghosts, bool in_place = false) const {
     gather<Shifts>(in, 0, to_others_, wire_.out<T>());
-    T* const arrived = wire_.in<T>();
+    bool const is_direct = in_place && receives_.size() == 1;
+    T* const arrived = is_direct ? ghosts + (first_own_ > 0 ? 0 : own_) : wire_.in<T>();
     wire_.trade(wire_.out<T>(), sends_, arrived, receives_,
                 [&] { gather<Shifts>(in, to_others_, own_, ghosts + first_own_); });
+    if (is_direct) return;
     int const first_own = first_own_, own = own_;
     for_each_below(
         from_others_, KOKKOS_LAMBDA(int k) { ghosts[k < first_own ? k : k + own] = arrived[k]; });
@@ -320,6 +323,7 @@ class AxisByAxis {
     int64_t* const id = slab_.id.data();
     int n = int(slab_.n);
     for (int axis = 0; axis < 3; ++axis) {
+      if (slab_.next(axis, 1) == slab_.world.rank) continue;
       double const low = slab_.low(axis), high = low + slab_.side;
       auto const has_left = KOKKOS_LAMBDA(int i) { return x[i][axis] < low || x[i][axis] >= high; };
       int const leaving = appender_.list(n, list_, has_left);
@@ -331,7 +335,6 @@ class AxisByAxis {
             out[k] = {x[leavers[k]], v[leavers[k]], id[leavers[k]]};
           });
       fill_holes(n, leaving, has_left);
-      if (slab_.next(axis, 1) == slab_.world.rank) continue;
 
       // Both neighbours get all leavers, and keep their own.
       for (int direction = 1; direction >= (slab_.world.size > 2 ? -1 : 1); direction -= 2) {

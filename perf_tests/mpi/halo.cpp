@@ -44,6 +44,8 @@ void forward_halo(Race& race) {
   race.enter(
       "by hand", [&] { by_hand.forward<true>(triples_of(slab.x), triples_of(ghosts)); },
       within(1.1));
+  race.enter("by hand, in place",
+             [&] { by_hand.forward<true>(triples_of(slab.x), triples_of(ghosts), true); });
   race.enter("ours with a round", ours);
   std::uint64_t const expected = take_ghosts(slab.n, AxisByAxis(slab).borders(), slab.x);
   race.run([&] { return take_ghosts(slab.n, halo.size(), slab.x) == expected; });

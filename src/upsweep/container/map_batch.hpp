@@ -101,7 +101,7 @@ struct MarkBatch {
     int64_t low = 0, high = stored.most;
     if (ranks != nullptr) {
       low = ranks[i / keys_per_sample];
-      high = ranks[i / keys_per_sample + 1];
+      high = Kokkos::max(ranks[i / keys_per_sample + 1], low);
     }
     int64_t const at = rank_between(stored.data, low, high, key);
     bool const is_fresh = at == stored.most || less(key, stored.data[at]);

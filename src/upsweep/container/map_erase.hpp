@@ -71,7 +71,16 @@ void erase_batch(Call const& call, Context<Exec>& context, MapStorage<Key, Value
   Contiguous<int64_t const> const found{positions.data()};
   auto const lowest =
       int64_t(await_fold<Options...>(context, keys.used, operands_of<std::uint64_t>(found), Min{}));
-  if (lowest < 0) return;
+  if (lowest < 0) {
+    // A workspace must be warm for keys that are there too.
+    if (!context.keeps_faults()) return;
+    Scratch<char, Exec> const flags(context, map.size);
+    return context.reserve_for([&] {
+      await_value<int64_t>(context, [&](auto store) {
+        keep_unflagged<Options...>(context, map, 0, flags.data(), store);
+      });
+    });
+  }
 
   bool const stays = map.can_change_in_place(lowest, map.size);
   int64_t const first = stays ? lowest : 0;

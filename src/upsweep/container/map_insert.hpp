@@ -130,12 +130,14 @@ void apply_edits(Call const& call, Context<Exec>& context, MapStorage<Key, Value
   bool const stays = map.can_change_in_place(first, size);
   bool const appends = stays && first == map.size;
   if (!appends) map.make_spare(call, context.exec(), size);
-  if (!appends || edits.insertions > 0) {
+  auto const splice = [&] {
     splice_kernel(
         pick_backend<Exec, 0, Options...>(), context,
         SpliceJob<Key, Value, Rule>{stays ? first : 0, size, map.now.entries(),
                                     (appends ? map.now : map.spare).entries(), edits, rule});
-  }
+  };
+  // A workspace must be warm for new keys too.
+  appends&& edits.insertions == 0 ? context.reserve_for(splice) : splice();
   if (!stays) return map.adopt_spare(size);
   if (edits.count > edits.insertions) {
     for_each_entry<Options...>(

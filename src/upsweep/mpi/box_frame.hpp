@@ -51,16 +51,11 @@ struct BoxFrame {
     return {x[0] - low[0] - xy * y - xz * z, y, z};
   }
 
-  /// Moves an upright point into the box along the periodic axes, up to rounding. Returns by how
-  /// many lengths it was outside.
-  KOKKOS_FUNCTION Point wrap(Point& u) const {
-    Point images = {0, 0, 0};
+  /// Moves an upright point into the box along the periodic axes, up to rounding.
+  KOKKOS_FUNCTION void wrap(Point& u) const {
     for (int a = 0; a < 3; ++a) {
-      if (!periodic[a]) continue;
-      images[a] = Kokkos::floor(u[a] / length[a]);
-      u[a] -= images[a] * length[a];
+      if (periodic[a]) u[a] -= Kokkos::floor(u[a] / length[a]) * length[a];
     }
-    return images;
   }
 
   /// How far along each upright axis two points can be apart, if their distance is `width`.

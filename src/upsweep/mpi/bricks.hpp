@@ -3,6 +3,7 @@
 // The bricks of all ranks, in fractions of the box: their checks, and the tree that finds a
 // point's.
 
+#include <numeric>
 #include <upsweep/mpi/agreement.hpp>
 #include <upsweep/mpi/box_frame.hpp>
 #include <vector>
@@ -125,12 +126,10 @@ inline void add_subtree(std::vector<BrickNode>& nodes, std::vector<Brick> const&
   nodes[place].end = int(nodes.size());
 }
 
-/// The tree of bricks that fill the box. Those without volume own no point, and are left out.
+/// The tree of bricks that fill the box. Those without volume own no point, but have halos.
 inline std::vector<BrickNode> tree_of(std::vector<Brick> const& bricks) {
-  std::vector<int> ranks;
-  for (int rank = 0; rank < int(bricks.size()); ++rank) {
-    if (!bricks[rank].is_empty()) ranks.push_back(rank);
-  }
+  std::vector<int> ranks(bricks.size());
+  std::iota(ranks.begin(), ranks.end(), 0);
   std::vector<BrickNode> nodes;
   add_subtree(nodes, bricks, ranks.data(), ranks.data() + ranks.size());
   return nodes;

@@ -138,6 +138,8 @@ class Delivery : public Progress {
   virtual void pack() = 0;
   virtual void move_own() = 0;
   virtual void unpack() = 0;
+  /// Whether the plan is an `ExchangePlan`.
+  virtual bool is_exchange() const { return false; }
 
   Context<Exec>& context() const { return Access::context(ranks_); }
   PlanStateFor<Exec>& plan() const { return *plan_; }
@@ -211,10 +213,12 @@ class Delivery : public Progress {
       } else {
         fault_ = std::current_exception();
       }
-      lay_out(is_plan_ours() ? routes() : buffers().latest_routes);
+      lay_out(is_plan_ours() ? routes() : buffers().latest_routes[is_exchange()]);
       channel_->refuse(tag);
       // A later call with this tag must not get these messages.
-      if (!keeps) channel_->wait();
+      if (keeps) return;
+      if (!comm().pending.empty()) comm().keep_pending_going(*this);
+      channel_->wait();
       return;
     }
     channel_->post(tag, keeps ? MessageLengths::unknown : MessageLengths::agreed);

@@ -129,6 +129,7 @@ class ExchangeInPlace final : public Delivery<Exec> {
   int64_t staying() const { return this->plan().items - this->plan().leaving; }
 
   int64_t item_bytes() const override { return bytes_to_send(items_); }
+  bool is_exchange() const override { return true; }
 
   bool check(Call const& call) override {
     int64_t const needed = std::max(this->plan().items, this->plan().size);

@@ -34,7 +34,7 @@ auto points_in(In const& in) {
 /// Writes a halo's entries.
 struct EntryWriter {
   int64_t* entries;
-  /// Each entry's place in `HaloLinks::ranks`, unless this is null.
+  /// The item of each entry's link, unless this is null.
   int* keys;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t k, std::uint64_t link, int64_t i) const {
@@ -49,82 +49,44 @@ struct HaloReport {
   int64_t entries;
   /// Whether the table does not serve some point.
   int has_strays;
-};
 
-template <class Points>
-struct HaloPoints {
-  using Zone = LinkTable::Zone;
-  BoxFrame frame;
-  LinkTable table;
-  Points points;
-
-  /// For a table that wraps: moves the point into the box, and gives what that takes off the
-  /// entries of its links. Returns whether the point is near enough.
-  KOKKOS_FUNCTION bool wrap(Point& u, std::uint64_t& offset) const {
-    if (!is_finite_point(u)) return false;
-    Point const images = frame.wrap(u);
-    offset = 0;
-    for (int a = 0; a < 3; ++a) {
-      if (Kokkos::abs(images[a]) > farthest_image) return false;
-      offset += int(images[a]) * ImageField::unit(a);
-    }
-    return table.covered.contains(u);
-  }
-
-  /// Calls `visit(link)` for each of a point's, which then has the image of the point as given.
-  template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each_link(Zone const& zone, std::uint64_t offset,
-                                                 Visit const& visit) const {
-    table.for_each_link(zone, [&](std::uint64_t link) {
-      if (link - offset != ImageField::unshifted() + table.own) visit(link - offset);
-    });
-  }
-
-  /// Whether no table can serve point `i`.
-  KOKKOS_FUNCTION bool operator()(int64_t i) const {
-    Point u = frame.upright(points(i));
-    std::uint64_t offset = 0;
-    return !wrap(u, offset);
+  KOKKOS_FUNCTION void note_stray() {
+    // A GPU's atomics on pinned memory would cross the bus one by one.
+    KOKKOS_IF_ON_DEVICE((has_strays = 1;))
+    KOKKOS_IF_ON_HOST((Kokkos::atomic_store(&has_strays, 1);))
   }
 };
 
 template <class Points>
 struct CountLinks {
-  HaloPoints<Points> halo;
+  BoxFrame frame;
+  LinkTable table;
+  Points points;
   int* counts;
   LinkTable::Zone* zones;
   HaloReport* report;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i, RowShare) const {
-    Point const u = halo.frame.upright(halo.points(i));
-    counts[i] = halo.table.inner.contains(u) ? 0 : count(i, u);
+    Point const u = frame.upright(points(i));
+    counts[i] = table.inner.contains(u) ? 0 : count(i, u);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION int count(int64_t i, Point u) const {
-    LinkTable const& table = halo.table;
-    std::uint64_t offset = 0;
-    if (table.wraps ? !halo.wrap(u, offset) : !table.covered.contains(u)) {
-      // A GPU's atomics on pinned memory would cross the bus one by one.
-      KOKKOS_IF_ON_DEVICE((report->has_strays = 1;))
-      KOKKOS_IF_ON_HOST((Kokkos::atomic_store(&report->has_strays, 1);))
+  KOKKOS_FORCEINLINE_FUNCTION int count(int64_t i, Point const& u) const {
+    if (!table.covered.contains(u)) {
+      report->note_stray();
       return 0;
     }
     auto const zone = zones[i] = table.zone_of(u);
     int links = 0;
-    if (table.wraps) {
-      halo.for_each_link(zone, offset, [&](std::uint64_t) { ++links; });
-    } else {
-      for (int word = 0; word < table.words; ++word) {
-        links += Kokkos::Experimental::popcount_builtin(table.bits_of(zone, word));
-      }
+    for (int word = 0; word < table.words; ++word) {
+      links += Kokkos::Experimental::popcount_builtin(table.bits_of(zone, word));
     }
     return links;
   }
 };
 
-template <class Points>
 struct WriteEntries {
-  HaloPoints<Points> halo;
+  LinkTable table;
   int const* counts;
   int64_t const* starts;
   LinkTable::Zone const* zones;
@@ -132,13 +94,8 @@ struct WriteEntries {
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int64_t i, RowShare) const {
     if (counts[i] == 0) return;
-    std::uint64_t offset = 0;
-    if (halo.table.wraps) {
-      Point u = halo.frame.upright(halo.points(i));
-      halo.wrap(u, offset);
-    }
     int64_t k = starts[i];
-    halo.for_each_link(zones[i], offset, [&](std::uint64_t link) { write(k++, link, i); });
+    table.for_each_link(zones[i], [&](std::uint64_t link) { write(k++, link, i); });
   }
 };
 
@@ -152,7 +109,7 @@ struct LinksAsWord {
   static constexpr int stray_bit = 31;
 
   static bool serves(LinkTable const& table, int64_t n) {
-    return !table.wraps && table.links > 0 && table.links <= stray_bit && n < 1 << 27 &&
+    return table.links > 0 && table.links <= stray_bit && n < 1 << 27 &&
            std::max({table.cuts[0], table.cuts[1], table.cuts[2]}) <= 2;
   }
 

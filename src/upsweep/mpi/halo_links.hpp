@@ -24,10 +24,6 @@ struct LinkTable {
   int first_link;
   /// The table serves the points in `covered`. Those in `inner` have no links.
   Brick covered, inner;
-  /// Whether it is for points that are first wrapped into the box. Only then does it have a link
-  /// for this rank's own unshifted brick, which has the place `own` in the ranks.
-  bool wraps;
-  int own;
   /// Whether all its entries have images from -1 to 1.
   bool has_near_images;
 
@@ -74,20 +70,18 @@ struct HaloLinks {
 
 class LinkTableBuilder {
  public:
-  /// Unless it `wraps`, the table serves only the points in or near this rank's brick.
-  LinkTableBuilder(Call const& call, Decomposition const& parts, double width, bool wraps)
+  /// The table serves only the points in or near this rank's brick.
+  LinkTableBuilder(Call const& call, Decomposition const& parts, double width)
       : call_(call), parts_(parts), reach_(parts.frame.reach(width)) {
     BoxFrame const& frame = parts.frame;
-    table_.wraps = wraps;
-    table_.has_near_images = !wraps;
-    table_.covered =
-        upright_brick(frame, wraps ? Brick{{0, 0, 0}, {1, 1, 1}} : parts.bricks(parts.rank));
+    table_.has_near_images = true;
+    table_.covered = upright_brick(frame, parts.bricks(parts.rank));
     for (int a = 0; a < 3; ++a) {
       if (frame.periodic[a] && reach_[a] > (farthest_image - 3) / 1.5 * frame.length[a]) {
         fail_for_width();
       }
-      // Atoms drift out of their bricks between exchanges, and wrapping rounds.
-      double const margin = wraps ? frame.length[a] * 0x1p-30 : reach_[a] / 2;
+      // Atoms drift out of their bricks between exchanges.
+      double const margin = reach_[a] / 2;
       table_.covered.low[a] -= margin;
       table_.covered.high[a] += margin;
     }
@@ -97,14 +91,9 @@ class LinkTableBuilder {
   LinkTable build(std::vector<int>& ranks, std::vector<std::uint64_t>& data) {
     ranks.clear();
     for (int rank = 0; rank < parts_.size(); ++rank) {
-      if (rank == parts_.rank) table_.own = int(ranks.size());
       std::size_t const before = links_.size();
       add_links_to(rank, int(ranks.size()));
-      if (links_.size() > before) {
-        ranks.push_back(rank);
-      } else if (rank == parts_.rank) {
-        table_.own = -1;
-      }
+      if (links_.size() > before) ranks.push_back(rank);
     }
     data.clear();
     table_.links = int(links_.size());
@@ -162,7 +151,7 @@ class LinkTableBuilder {
         for (Span const& x : spans_[0]) {
           std::uint64_t const image = x.image * ImageField::unit(0) +
                                       y.image * ImageField::unit(1) + z.image * ImageField::unit(2);
-          if (rank == parts_.rank && image == 0 && !table_.wraps) continue;
+          if (rank == parts_.rank && image == 0) continue;
           table_.has_near_images &=
               std::max({std::abs(x.image), std::abs(y.image), std::abs(z.image)}) <= 1;
           links_.push_back({{{x.low, y.low, z.low}, {x.high, y.high, z.high}},
@@ -205,7 +194,6 @@ class LinkTableBuilder {
     Brick const& own = parts_.bricks(parts_.rank);
     Point middle;
     for (int a = 0; a < 3; ++a) middle[a] = (own.low[a] + own.high[a]) / 2 * parts_.frame.length[a];
-    if (table_.wraps) return;
     for (int word = 0; word < table_.words; ++word) {
       if (table_.bits_of(table_.zone_of(middle), word) != 0) return;
     }
@@ -233,11 +221,11 @@ inline std::uint64_t hash_of_halo(Decomposition const& parts, double width) {
 /// Brings a plan's table up to date. The device has it once the work that is queued has run.
 template <class Exec, class Space>
 void update_links(Call const& call, Exec const& exec, Decomposition const& parts, double width,
-                  bool wraps, HaloLinks<Space>& links) {
-  std::uint64_t const key = mixed_bits(hash_of_halo(parts, width) + 2 * parts.rank + int(wraps));
+                  HaloLinks<Space>& links) {
+  std::uint64_t const key = mixed_bits(hash_of_halo(parts, width) + parts.rank);
   if (links.key == key) return;
   links.key.reset();
-  links.table = LinkTableBuilder(call, parts, width, wraps).build(links.ranks, links.on_host);
+  links.table = LinkTableBuilder(call, parts, width).build(links.ranks, links.on_host);
   int64_t const words = std::ssize(links.on_host);
   links.on_device = with_room(call, exec, links.on_device, words, "Upsweep::plan");
   copy_bytes<Space, Kokkos::HostSpace>(exec, links.on_device.data(), links.on_host.data(),

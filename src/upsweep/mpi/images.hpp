@@ -126,7 +126,7 @@ struct ShiftRow {
   KOKKOS_FORCEINLINE_FUNCTION void dense(A const* x, From const& from, int64_t k, B* y) const {
     auto const& shift = shifts.shift_of(from.entry(k));
     B moved[Dim];
-    for (int c = 0; c < Dim; ++c) moved[c] = B(x[c] + shift[c]);
+    for (int c = 0; c < Dim; ++c) moved[c] = B(std::remove_const_t<A>(x[c] + shift[c]));
     for (int c = 0; c < Dim; ++c) y[c] = moved[c];
   }
 
@@ -154,7 +154,7 @@ struct ShiftRow {
     // Constant indices keep the shift in registers.
     for (int c = 0; c < Dim; ++c) {
       if ((c & (share.lanes - 1)) != share.lane) continue;
-      y[c * out.strides[0]] = B(x[c * in.strides[0]] + shift[c]);
+      y[c * out.strides[0]] = B(std::remove_const_t<A>(x[c * in.strides[0]] + shift[c]));
     }
   }
 

@@ -62,7 +62,8 @@ class MessageBuffers {
   }
 
   /// Those of the latest plan. They are the best guess at who waits for a rank that has no plan.
-  Routes latest_routes;
+  /// The second are those of an `ExchangePlan`.
+  Routes latest_routes[2];
 
  private:
   Exec exec_;

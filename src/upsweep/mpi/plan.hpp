@@ -2,6 +2,7 @@
 
 // What every plan holds, and the steps by which each is made.
 
+#include <optional>
 #include <upsweep/container/storage.hpp>
 #include <upsweep/mpi/by_rank.hpp>
 #include <upsweep/mpi/collective.hpp>
@@ -136,12 +137,13 @@ Routes find_routes(Ranks<Exec> const& ranks, Call const& call, CallSignature sig
   return agree_on_routes(call, Access::communicator(ranks), signature, among, lay_out);
 }
 
-/// Completes a plan on whose routes all ranks have agreed. An output has room for the arrivals,
-/// and for so many `other_items`.
+/// Completes a plan on whose routes all ranks have agreed. That of an exchange also has items that
+/// are `staying`.
 template <class Exec>
-void end_plan(Ranks<Exec> const& ranks, PlanFacts& plan, Routes routes, int64_t other_items = 0) {
-  Access::state(ranks)->latest_routes = routes;
-  plan.size = routes.received.items + other_items;
+void end_plan(Ranks<Exec> const& ranks, PlanFacts& plan, Routes routes,
+              std::optional<int64_t> staying = {}) {
+  Access::state(ranks)->latest_routes[staying.has_value()] = routes;
+  plan.size = routes.received.items + staying.value_or(0);
   plan.routes = std::move(routes);
   plan.owner = Access::state(ranks);
   plan.serial = Access::communicator(ranks).next_serial();

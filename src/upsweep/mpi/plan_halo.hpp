@@ -2,7 +2,7 @@
 
 // Every ghost goes straight to its rank, so no width is too large for a brick.
 
-#include <upsweep/mpi/ghosts.hpp>
+#include <upsweep/mpi/strays.hpp>
 
 namespace Upsweep {
 namespace Impl {
@@ -28,14 +28,12 @@ class GhostSelection {
   /// brick, and the second all.
   template <class In>
   MessageLayout run(Argument<In> const& positions) {
-    for (bool const wraps : {false, true}) {
-      update_links(call_, context_.exec(), parts_, width_, wraps, links());
-      report_ = {};
-      if (LinksAsWord<Points>::serves(links().table, n()) ? try_words() : try_zones()) {
-        return layout_;
-      }
-    }
-    call_.fail(positions.name(), " has a point at index ", locate_first(context_, n(), halo()),
+    update_links(call_, context_.exec(), parts_, width_, links());
+    report_ = {};
+    if (LinksAsWord<Points>::serves(links().table, n()) ? try_words() : try_zones()) return layout_;
+    report_ = {};
+    if (try_tree()) return layout_;
+    call_.fail(positions.name(), " has a point at index ", locate_first(context_, n(), in_tree()),
                " that is NaN or infinite, or more than ", +farthest_image, " boxes away");
   }
 
@@ -44,7 +42,13 @@ class GhostSelection {
 
   int64_t n() const { return state_.items; }
   auto& links() const { return *state_.links; }
-  HaloPoints<Points> halo() const { return {parts_.frame, links().table, points_}; }
+
+  LinksInTree<Points> in_tree() const {
+    return {
+        parts_.frame,        parts_.frame.reach(width_),
+        links().table.inner, RunsOnHost<Exec> ? parts_.host_tree.data() : parts_.device_tree.data(),
+        parts_.rank,         points_};
+  }
 
   template <class Body>
   void for_each_point(char const* label, Body const& body) const {
@@ -66,7 +70,7 @@ class GhostSelection {
               Contiguous<std::uint32_t>{words.data()});
     await_starts(LinksInWord{words.data()});
     if (report_.entries > UINT32_MAX) return false;
-    write_entries([&](EntryWriter write) {
+    write_linked_entries([&](EntryWriter write) {
       return WriteEntriesOfWord{words.data(), starts_.data(), table.data + table.first_link, write};
     });
     return true;
@@ -76,34 +80,56 @@ class GhostSelection {
     Scratch<int, Exec> const counts(context_, n());
     Scratch<LinkTable::Zone, Exec> const zones(context_, n());
     for_each_point("Upsweep::count ghosts",
-                   CountLinks<Points>{halo(), counts.data(), zones.data(), &report_});
+                   CountLinks<Points>{parts_.frame, links().table, points_, counts.data(),
+                                      zones.data(), &report_});
     await_starts(operands_of<int64_t>(Contiguous<int const>{counts.data()}));
     if (report_.has_strays != 0) return false;
-    write_entries([&](EntryWriter write) {
-      return WriteEntries<Points>{halo(), counts.data(), starts_.data(), zones.data(), write};
+    write_linked_entries([&](EntryWriter write) {
+      return WriteEntries{links().table, counts.data(), starts_.data(), zones.data(), write};
     });
     return true;
   }
 
+  bool try_tree() {
+    Scratch<int, Exec> const counts(context_, n());
+    Scratch<Point, Exec> const uprights(context_, n());
+    for_each_point("Upsweep::count ghosts",
+                   CountLinksInTree<Points>{in_tree(), counts.data(), uprights.data(), &report_});
+    await_starts(operands_of<int64_t>(Contiguous<int const>{counts.data()}));
+    if (report_.has_strays != 0) return false;
+    write_entries(parts_.size(), [&](EntryWriter write) {
+      return WriteEntriesFromTree<Points>{in_tree(), counts.data(), uprights.data(), starts_.data(),
+                                          write};
+    });
+    state_.has_near_images = false;
+    return true;
+  }
+
+  /// For a kernel whose keys are places in the table's ranks.
   template <class MakeKernel>
-  void write_entries(MakeKernel const& kernel_for) {
+  void write_linked_entries(MakeKernel const& kernel_for) {
+    std::vector<int> const& ranks = links().ranks;
+    write_entries(std::ssize(ranks), kernel_for);
+    for (auto& message : layout_.list) message.rank = ranks[message.rank];
+    state_.has_near_images = links().table.has_near_images;
+  }
+
+  /// Lays out a message for each key that the kernel writes. They are below `bound`.
+  template <class MakeKernel>
+  void write_entries(int64_t bound, MakeKernel const& kernel_for) {
     int64_t const total = report_.entries;
     if (total == 0) return;
-    std::vector<int> const& ranks = links().ranks;
     int64_t* const order = room_in_plan(call_, context_, state_.order, total);
     char const* const label = "Upsweep::list ghosts";
-    if (ranks.size() == 1) {
+    if (bound == 1) {
       for_each_point(label, kernel_for({order, nullptr}));
       layout_.add(0, total);
     } else {
       Scratch<int64_t, Exec> const entries(context_, total);
       Scratch<int, Exec> const keys(context_, total);
       for_each_point(label, kernel_for({entries.data(), keys.data()}));
-      layout_ = group_by_rank<Choice>(context_, total, keys.data(), std::ssize(ranks),
-                                      {entries.data()}, order);
+      layout_ = group_by_rank<Choice>(context_, total, keys.data(), bound, {entries.data()}, order);
     }
-    for (auto& message : layout_.list) message.rank = ranks[message.rank];
-    state_.has_near_images = links().table.has_near_images;
     state_.has_repeats_together = layout_.list.size() == 1;
   }
 

@@ -139,8 +139,9 @@ template <class Backend, class Exec, class Job>
 void splice_kernel(Backend, Context<Exec>& context, Job const& job) {
   constexpr int bits = EditWord::bits;
   using Edits = decltype(job.edits);
-  // The scratch depends only on `end`, so that a workspace stays warm wherever edits fall.
-  int64_t const most = ceil_div(job.end, bits);
+  // A workspace takes the most that there can be, so that it stays warm wherever edits fall.
+  int64_t const most =
+      ceil_div(job.end - (context.keeps_faults() ? 0 : job.begin / bits * bits), bits);
   Scratch<EditWord, Exec> const words(context, most);
   Scratch<int64_t, Exec> const samples(context, ceil_div(most, EditWord::per_sample) + 1);
   if (context.is_dry()) return;
