@@ -23,7 +23,7 @@ struct MessageLayout {
     for (int rank = 0; rank < int(counts.size()); ++rank) add(rank, counts[rank]);
   }
 
-  /// Ranks must come in increasing order.
+  /// Ranks come in increasing order. A layout that is only sent may start anywhere in that cycle.
   void add(int rank, int64_t count) {
     if (count > 0) list.push_back({rank, items, count});
     items += count;

@@ -15,8 +15,9 @@ struct Decomposition {
   int rank = -1;
   /// This rank's brick, upright.
   Brick own{};
-  /// Nearly all of it in plain coordinates, which need no arithmetic. Empty in a tilted box.
-  Brick core{};
+  /// Nearly all of it, as the points within `radius` of a `centre` along each axis. That takes few
+  /// comparisons. The radius is 0 in a tilted box.
+  Point centre{}, radius{};
   /// A hash of the bricks.
   std::uint64_t fingerprint = 0;
   /// By rank, in fractions of the box.
@@ -29,17 +30,21 @@ struct Decomposition {
   void set_frame(BoxFrame const& next) {
     frame = next;
     own = bricks(rank).is_empty() ? Brick{} : upright_brick(frame, bricks(rank));
-    core = {};
-    if (frame.xy != 0 || frame.xz != 0 || frame.yz != 0) return;
+    radius = {};
+    if (bricks(rank).is_empty() || frame.xy != 0 || frame.xz != 0 || frame.yz != 0) return;
     for (int a = 0; a < 3; ++a) {
-      double const rounding = (std::abs(frame.low[a]) + frame.length[a]) * 0x1p-50;
-      core.low[a] = frame.low[a] + own.low[a] + rounding;
-      core.high[a] = frame.low[a] + own.high[a] - rounding;
+      double const low = bricks(rank).low[a], high = bricks(rank).high[a];
+      double const rounding = (std::abs(frame.low[a]) + frame.length[a]) * 0x1p-48;
+      centre[a] = frame.low[a] + (low + high) / 2 * frame.length[a];
+      radius[a] = (high - low) / 2 * frame.length[a] - rounding;
     }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION int owner(Point const& x) const {
-    if (core.contains(x)) return rank;
+    bool is_inside = !compiler_ignores_nan || is_finite_point(x);
+    for (int a = 0; a < 3; ++a) is_inside &= Kokkos::abs(x[a] - centre[a]) < radius[a];
+    if (is_inside) [[likely]]
+      return rank;
     Point const u = frame.upright(x);
     if (own.contains(u)) return rank;
     BrickNode const* tree = nullptr;
