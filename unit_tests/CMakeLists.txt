@@ -40,7 +40,8 @@ upsweep_test_topic(
   algorithm/scan_types.cpp
   algorithm/scan_workspace.cpp)
 upsweep_test_topic(segmented algorithm/segmented_shapes.cpp algorithm/segmented_contract.cpp)
-upsweep_test_topic(gaps algorithm/gaps.cpp algorithm/is_sorted.cpp)
+upsweep_test_program(test_gaps algorithm/gaps.cpp algorithm/is_sorted.cpp)
+upsweep_add_test(NAME gaps THREADS 3 COMMAND test_gaps)
 target_compile_options(test_gaps PRIVATE $<$<CONFIG:Release>:-O1>)
 upsweep_test_topic(along algorithm/along.cpp)
 upsweep_test_topic(steady_sums algorithm/steady_sums.cpp)
