@@ -8,6 +8,8 @@
 #include <thrust/binary_search.h>
 #include <thrust/execution_policy.h>
 
+#include <cub/device/device_merge_sort.cuh>
+
 #endif
 
 namespace Bench {
@@ -72,6 +74,27 @@ void small_wide_keys(Race& race) {
   race_sorts(race, pairs_of(race, keys), 0, 26);
 }
 
+struct IsLess {
+  KOKKOS_FUNCTION bool operator()(unsigned a, unsigned b) const { return a < b; }
+};
+
+void by_comparison(Race& race) {
+  auto const pairs = random_pairs<unsigned>(race, race.size);
+  Upsweep::Workspace const ws{Exec()};
+  race.enter("Upsweep", [&] {
+    Upsweep::sort_by_key(ws, pairs.keys, pairs.values, Upsweep::compare(IsLess{}));
+  });
+#ifdef KOKKOS_ENABLE_CUDA
+  enter_cub(race, "CUB", [&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
+    cub::DeviceMergeSort::StableSortPairs(scratch, bytes, pairs.keys.data(), pairs.values.data(),
+                                          int(race.size), IsLess{}, stream);
+  });
+#else
+  race.enter("by radix", [&] { Upsweep::sort_by_key(ws, pairs.keys, pairs.values); });
+#endif
+  run_agreeing(race, pairs.keys, pairs.values);
+}
+
 void smallest(Race& race, int k) {
   auto const pairs = random_pairs<unsigned>(race, race.size);
   Vector<int> const found("found", k);
@@ -134,6 +157,7 @@ void add_cases() {
       [](Race& race) { race_sorts(race, random_pairs<std::uint64_t>(race, large), 0.75); });
   add("32 random bits",
       [](Race& race) { race_sorts(race, random_pairs<unsigned>(race, large), 1.05); });
+  add_sizes("sort_by_key, by comparison", large, by_comparison);
   add_sizes("top_k, 10", large, [](Race& race) { smallest(race, 10); });
   add_sizes("top_k, 1000", large, [](Race& race) { smallest(race, 1000); });
   add_sizes("lower_bound, sorted queries", large / 4, [](Race& race) { search(race, true); });

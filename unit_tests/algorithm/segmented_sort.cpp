@@ -40,6 +40,25 @@ TEST(SegmentedSort, ShortAndLongTogether) {
                          Upsweep::compare(ByLastDigit{}));
 }
 
+struct ByCoinToss {
+  KOKKOS_FUNCTION bool operator()(int a, int b) const {
+    return (31U * a + b) * 0x9e3779b9U >> 31 != 0;
+  }
+};
+
+TEST(SegmentedSort, AnOrderThatContradictsItselfStaysInBounds) {
+#if defined(KOKKOS_ENABLE_HIP) && !defined(UPSWEEP_ENABLE_GPU_KERNELS)
+  GTEST_SKIP() << "rocPRIM does not promise that";
+#endif
+  constexpr int n = 20000;
+  auto const keys = to_device(random_items(n, 0, 1 << 20));
+  auto const values = to_device(indices_below(n));
+  auto const order = Upsweep::compare(ByCoinToss{});
+  Upsweep::sort_by_key(Exec(), keys, values, order);
+  Upsweep::sort_by_key(Exec(), keys, values, order, Upsweep::by_offsets(to_device<int>({0, 9, n})));
+  for (int value : to_host(values)) ASSERT_TRUE(value >= 0 && value < n);
+}
+
 /// No test puts a negative key in a segment.
 struct SeesNoGap {
   KOKKOS_FUNCTION bool operator()(int a, int b) const {

@@ -5,7 +5,6 @@
 #include <upsweep/arch/runtime.hpp>
 
 #ifdef KOKKOS_ENABLE_CUDA
-#include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #else
 #include <rocprim/device/device_merge_sort.hpp>
@@ -81,25 +80,18 @@ GpuStatus vendor_radix_sort_copy(VendorSpace at, Key const* keys, Key* keys_out,
 #endif
 }
 
-/// Sorts in place.
+#ifndef KOKKOS_ENABLE_CUDA
+/// Sorts in place. On CUDA, Upsweep's own kernels do this.
 template <class Key, class Value, class Order>
 GpuStatus vendor_merge_sort(VendorSpace at, Key* keys, [[maybe_unused]] Value* values, int64_t n,
                             Order const& order) {
-#ifdef KOKKOS_ENABLE_CUDA
-  using Sort = cub::DeviceMergeSort;
-  if constexpr (std::is_void_v<Value>) {
-    return Sort::StableSortKeys(at.scratch, at.bytes, keys, n, order, at.stream);
-  } else {
-    return Sort::StableSortPairs(at.scratch, at.bytes, keys, values, n, order, at.stream);
-  }
-#else
   if constexpr (std::is_void_v<Value>) {
     return rocprim::merge_sort(at.scratch, at.bytes, keys, keys, n, order, at.stream);
   } else {
     return rocprim::merge_sort(at.scratch, at.bytes, keys, keys, values, values, n, order,
                                at.stream);
   }
-#endif
 }
+#endif
 
 }  // namespace Upsweep::Impl

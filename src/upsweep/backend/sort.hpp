@@ -10,6 +10,7 @@
 
 #ifdef UPSWEEP_IMPL_GPU
 #include <upsweep/backend/gpu/distribute.hpp>
+#include <upsweep/backend/gpu/segmented_sort.hpp>
 #endif
 #ifdef UPSWEEP_IMPL_VENDOR
 #include <upsweep/backend/gpu/sort.hpp>

@@ -155,4 +155,13 @@ void segmented_sort_kernel(GpuBackend, Context<GpuSpace>& context, Job const& jo
          std::min<int64_t>(count - 1, GpuTuning::resident_blocks), job, windows);
 }
 
+/// A whole sort by comparison is one segment. CUB's merge sort would go out of bounds under an
+/// order that contradicts itself, as `<` does among NaNs.
+template <class Job>
+requires(!RadixJob<Job>) void sort_kernel(GpuBackend backend, Context<GpuSpace>& context,
+                                          Job const& job) {
+  using Whole = SortBounds<Multiples<int64_t>, false>;
+  segmented_sort_kernel(backend, context, SegmentedSortJob<Job, Whole>{job, {{1, {job.n}}}});
+}
+
 }  // namespace Upsweep::Impl

@@ -1,7 +1,7 @@
 #pragma once
 
-// Sorts go to the vendor's library, whose radix sort is Onesweep (Adinets and Merrill, 2022). What
-// the library would order differently takes Upsweep's own passes.
+// Radix sorts go to the vendor's library, whose radix sort is Onesweep (Adinets and Merrill, 2022).
+// What the library would order differently takes Upsweep's own passes.
 
 #include <upsweep/arch/vendor_sort.hpp>
 #include <upsweep/backend/gpu/vendor.hpp>
@@ -54,8 +54,9 @@ struct OrderOfBytes {
   }
 };
 
-template <SortsByVendor Backend, class Job>
-requires(!RadixJob<Job>) void sort_kernel(Backend, Context<GpuSpace>& context, Job const& job) {
+template <class Job>
+requires(!RadixJob<Job>) void sort_kernel(VendorSortBackend, Context<GpuSpace>& context,
+                                          Job const& job) {
   OrderOfBytes<typename Job::Key, typename Job::Order> const order{job.order};
   run_vendor("Upsweep::vendor::merge sort", context, [&](VendorSpace at) {
     return vendor_merge_sort(at, as_bytes(job.entries.keys), as_bytes(job.entries.values), job.n,
