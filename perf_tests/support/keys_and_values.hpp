@@ -21,8 +21,8 @@ template <class Key>
 Pairs<Key> pairs_of(Race& race, Vector<Key> const& given) {
   auto const tags = tabulate<int>(
       given.size(), KOKKOS_LAMBDA(int64_t i) { return i; });
-  Pairs<Key> const pairs{given, Vector<Key>("keys", given.size()), tags,
-                         Vector<int>("values", given.size())};
+  Pairs<Key> pairs{given, Vector<Key>("keys", given.size()), tags,
+                   Vector<int>("values", given.size())};
   race.prepare = [=] {
     Kokkos::deep_copy(pairs.keys, pairs.given);
     Kokkos::deep_copy(pairs.values, pairs.tags);

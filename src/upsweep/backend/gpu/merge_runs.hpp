@@ -104,9 +104,10 @@ __global__ void UPSWEEP_IMPL_LAUNCH_BOUNDS(GpuTuning::threads, GpuTuning::merge_
     if (thread_index() == 0) {
       drawn = int64_t(fetch_add_relaxed(&progress.tickets, Word(1)));
       auto const pass = int(drawn / tickets);
-      for (Word done = 0; pass > 0 && pass < passes; pause_lane<GpuTuning::pass_poll_ns>()) {
+      Word done = pass > 0 && pass < passes ? 0 : tickets;
+      while (done < Word(tickets)) {
         load_relaxed<1>(progress.done + pass - 1, &done);
-        if (done == Word(tickets)) break;
+        if (done < Word(tickets)) pause_lane<GpuTuning::pass_poll_ns>();
       }
       Kokkos::memory_fence();
     }

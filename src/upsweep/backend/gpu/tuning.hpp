@@ -62,7 +62,6 @@ struct GpuTuning {
   static constexpr double bucket_root = 2;
   static constexpr int bucket_tiles = 512;
   /// A search for pairs holds so many words of bits, and writes so many entries of a row at a time.
-  /// These two have not been measured.
   static constexpr int held_pair_words = 24;
   static constexpr int pair_tile_entries = 16;
   /// One block reduces so many items without a tile.
