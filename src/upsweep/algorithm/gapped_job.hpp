@@ -98,7 +98,8 @@ void run_around_gaps(Context<Exec>& context, Job const& job, Bounds<Offsets> con
   constexpr bool as_maybe = !is_built_in_fold<ValueOf<Job>, Op>;
   using Items = GapItems<as_maybe, ValueOf<Job>>;
   if (bounds.count == 0) return;
-  with_item_mask(context, job.n, bounds, {.has_gaps = true, .has_heads = true}, [&](ItemMask mask) {
+  MaskRule const rule{.has_gaps = true, .has_heads = true};
+  with_item_mask(context, job.n, bounds, rule, [&](ItemMask mask) {
     run_bounded<Options...>(
         context,
         segmented_job(job.n, ReadOutsideGaps<Items, decltype(job.in)>{job.in, mask},

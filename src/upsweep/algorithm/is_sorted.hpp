@@ -113,7 +113,7 @@ struct IsSorted {
     [[maybe_unused]] auto const find_within = [&](auto const& bounds) {
       if (bounds.count == 0) return deliver(context.exec(), store(), 0);
       with_item_mask(context, n, bounds,
-                     {.has_gaps = !SegmentedByOffsets<Segments>, .has_heads = false},
+                     MaskRule{.has_gaps = !SegmentedByOffsets<Segments>, .has_heads = false},
                      [&](auto mask) {
                        find_any(DescentsWithin<Source, Order>{descents, mask});
                      });

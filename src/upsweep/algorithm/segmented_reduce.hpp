@@ -102,9 +102,10 @@ struct SegmentedReduce {
                   "Upsweep: the number of these segments is known: remove total(x) and what_fits");
     call.require_size(input, 0);
     require_segments<Options...>(call, groups, input.used);
+    [[maybe_unused]] auto const& segments = Impl::get<SegmentsKind>(options...);
     int64_t count = groups.used - 1;
     if constexpr (SegmentedByParents<Options...>) {
-      count = Impl::get<SegmentsKind>(options...).groups;
+      count = segments.groups;
       require_groups(call, count);
       call.require_same_size(input, groups);
     } else if constexpr (SegmentedByRanges<Options...>) {
@@ -112,7 +113,7 @@ struct SegmentedReduce {
     }
     auto const output = argument("output", out, count);
     if constexpr (SegmentedByRanges<Options...>) {
-      require_gaps(call, Impl::get<SegmentsKind>(options...), output);
+      require_gaps(call, segments, output);
     }
     call.require_size(output, count);
     if constexpr (locates<Options...>) call.require_range(output, input.used - 1);
@@ -126,7 +127,7 @@ struct SegmentedReduce {
         if constexpr (SegmentedByParents<Options...>) {
           run_by_parents<Options...>(call, context, noting, groups, length, count);
         } else if constexpr (SegmentedByRanges<Options...>) {
-          run_by_ranges<Options...>(call, context, noting, Impl::get<SegmentsKind>(options...));
+          run_by_ranges<Options...>(call, context, noting, segments);
         } else {
           run_by_offsets<Options...>(call, context, noting, groups);
         }

@@ -93,7 +93,7 @@ struct MarkBatch {
       marks.at(i) = 0;
       return;
     }
-    Ascending<Key> const less;
+    Ascending<Key> const less{};
     Key const key = batch[i];
     bool const is_head = (i == 0) | less(batch[i > 0 ? i - 1 : 0], key);
     bool const is_late =

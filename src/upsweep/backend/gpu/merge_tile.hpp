@@ -186,7 +186,8 @@ class MergeTile {
     }
   }
 
-  // A thread at the end of a merge reads past it.
+  // A thread at the end of a merge reads past it, where another warp may be writing, and does not
+  // use what it read.
   static constexpr int room = size + items + 1;
   alignas(alignof(Key) > 16 ? alignof(Key) : 16) unsigned char bytes_[room * widest];
   std::uint16_t origins_[has_values ? room : 1];
