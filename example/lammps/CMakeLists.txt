@@ -1,9 +1,6 @@
 if(NOT Upsweep_ENABLE_MPI)
   message(FATAL_ERROR "Upsweep_ENABLE_LAMMPS needs Upsweep_ENABLE_MPI.")
 endif()
-# LAMMPS's CMake package would also need its executable, which Debian ships apart.
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(LAMMPS REQUIRED IMPORTED_TARGET liblammps)
 
 add_executable(lammps_melt main.cpp)
 upsweep_configure(lammps_melt)

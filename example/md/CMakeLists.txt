@@ -1,6 +1,6 @@
 add_library(
   upsweep_md STATIC
-  atoms.cpp
+  data_file.cpp
   distribution.cpp
   dump.cpp
   forces.cpp
@@ -8,8 +8,7 @@ add_library(
   neighbours.cpp
   settings.cpp
   simulation.cpp
-  thermo.cpp
-  timers.cpp)
+  thermo.cpp)
 upsweep_configure(upsweep_md)
 target_include_directories(upsweep_md INTERFACE ..)
 # The files are short, and each would spend most of its time on Kokkos's headers.

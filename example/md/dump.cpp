@@ -17,16 +17,25 @@ std::vector<Atom> collect(Process const& process, Atoms const& atoms) {
   return all;
 }
 
-void write_frame(std::ostream& out, int step, double box_side, std::vector<Atom> const& atoms) {
+void write_frame(std::ostream& out, int step, Upsweep::Box<3> const& box,
+                 std::vector<Atom> const& atoms) {
   out.precision(17);
   out << "ITEM: TIMESTEP\n" << step << "\nITEM: NUMBER OF ATOMS\n" << atoms.size() << '\n';
-  out << "ITEM: BOX BOUNDS pp pp pp\n";
-  for (int axis = 0; axis < 3; ++axis) out << "0 " << box_side << '\n';
+  // The format gives the bounds of a tilted box's corners.
+  auto const [xy, xz, yz] = box.tilt;
+  bool const is_tilted = xy != 0 || xz != 0 || yz != 0;
+  Vec3 const low = box.low + Vec3{std::min({0., xy, xz, xy + xz}), std::min(0., yz), 0};
+  Vec3 const high = box.high + Vec3{std::max({0., xy, xz, xy + xz}), std::max(0., yz), 0};
+  out << "ITEM: BOX BOUNDS " << (is_tilted ? "xy xz yz " : "") << "pp pp pp\n";
+  for (int axis = 0; axis < 3; ++axis) {
+    out << low[axis] << ' ' << high[axis];
+    if (is_tilted) out << ' ' << box.tilt[axis];
+    out << '\n';
+  }
   out << "ITEM: ATOMS id type x y z vx vy vz\n";
   for (Atom const& atom : atoms) {
-    out << atom.id << " 1";
-    for (double x : atom.x.axes) out << ' ' << x;
-    for (double v : atom.v.axes) out << ' ' << v;
+    out << atom.id << ' ' << atom.type + 1;
+    for (Vec3 const& u : {atom.x, atom.v}) out << ' ' << u[0] << ' ' << u[1] << ' ' << u[2];
     out << '\n';
   }
 }

@@ -12,6 +12,7 @@ namespace Md {
 std::vector<Atom> collect(Process const& process, Atoms const& atoms);
 
 /// Appends a frame in LAMMPS's text format, with enough digits to restore every bit.
-void write_frame(std::ostream& out, int step, double box_side, std::vector<Atom> const& atoms);
+void write_frame(std::ostream& out, int step, Upsweep::Box<3> const& box,
+                 std::vector<Atom> const& atoms);
 
 }  // namespace Md

@@ -1,49 +1,55 @@
 #include "forces.hpp"
 
-#include <Upsweep_Sort.hpp>
-
 namespace Md {
 
-template <bool Half>
-static void sum_over_rows(Atoms const& atoms, Rows const& neighbours, double cutoff, Forces& out) {
-  auto const entries = neighbours.content();
-  auto const starts = neighbours.offsets();
-  auto const forces = room_in(out.force, atoms.owned + (Half ? atoms.ghosts : 0), "forces");
-  auto const energies = room_in(out.energy, atoms.owned, "energies");
-  auto const virials = room_in(out.virial, atoms.owned, "virials");
-  auto const reactions = room_in(out.reaction, Half ? int64_t(entries.size()) : 0, "reactions");
+/// So many neighbours are taken at once, each with sums of its own. A CPU then uses its vector
+/// units, and a GPU has several loads under way, while the order of the additions stays fixed.
+constexpr int lanes = 4;
+
+void compute_forces(Atoms const& atoms, Neighbours const& neighbours, double cutoff, int64_t first,
+                    int64_t last, Vector<Vec3> const& forces) {
+  auto const x = atoms.x;
   Kokkos::parallel_for(
-      "forces", forces.size(), KOKKOS_LAMBDA(int i) {
-        if (i >= atoms.owned) return void(forces(i) = {});
-        Vec3 const here = atoms.x(i);
-        Vec3 f = {};
-        double e = 0;
-        double w = 0;
-        for (int64_t k = starts(i), end = starts(i + 1); k < end; ++k) {
-          Vec3 const apart = here - atoms.x(entries(k));
-          double const r2 = squared(apart);
-          // Beyond the cutoff all terms are zero, without a branch that is hard to predict.
-          double const inverse2 = double(r2 < cutoff * cutoff) / r2;
-          double const inverse6 = inverse2 * inverse2 * inverse2;
-          double const r_times_force = 48 * inverse6 * (inverse6 - 0.5);
-          f = f + r_times_force * inverse2 * apart;
-          if (Half) reactions(k) = -r_times_force * inverse2 * apart;
-          e += 4 * inverse6 * (inverse6 - 1);
-          w += r_times_force;
+      "forces", Kokkos::RangePolicy<Exec>(first, last), KOKKOS_LAMBDA(int i) {
+        Vec3 const here = x(i);
+        double sums[3][lanes] = {};
+        for (int k = 0, count = neighbours.counts(i); k < count; k += lanes) {
+          double apart[3][lanes];
+          for (int l = 0; l < lanes; ++l) {
+            Vec3 const d =
+                k + l < count ? here - x(neighbours.table(i, k + l)) : Vec3{cutoff, 0, 0};
+            for (int axis = 0; axis < 3; ++axis) apart[axis][l] = d[axis];
+          }
+          for (int l = 0; l < lanes; ++l) {
+            double const r2 = squared({apart[0][l], apart[1][l], apart[2][l]});
+            // Beyond the cutoff all terms are zero, without a branch that is hard to predict.
+            double const inverse2 = double(r2 < cutoff * cutoff) / r2;
+            double const inverse6 = inverse2 * inverse2 * inverse2;
+            double const factor = 48 * inverse6 * (inverse6 - 0.5) * inverse2;
+            for (int axis = 0; axis < 3; ++axis) sums[axis][l] += factor * apart[axis][l];
+          }
         }
-        forces(i) = f;
-        energies(i) = Half ? e : e / 2;
-        virials(i) = Half ? w : w / 2;
+        Vec3 force = {};
+        for (int l = 0; l < lanes; ++l) force = force + Vec3{sums[0][l], sums[1][l], sums[2][l]};
+        forces(i) = force;
       });
 }
 
-void Forces::compute(Process const& process, Settings const& settings, Atoms const& atoms,
-                     Rows const& neighbours) {
-  if (!settings.half) return sum_over_rows<false>(atoms, neighbours, settings.cutoff, *this);
-  sum_over_rows<true>(atoms, neighbours, settings.cutoff, *this);
-  // Unlike atomics, this adds in a fixed order.
-  Upsweep::scatter(process.local, reaction, neighbours.content(), force, Upsweep::Sum{},
-                   Upsweep::unchecked);
+void compute_energies(Atoms const& atoms, Neighbours const& neighbours, double cutoff,
+                      Vector<double> const& energies, Vector<double> const& virials) {
+  Kokkos::parallel_for(
+      "energies", atoms.owned, KOKKOS_LAMBDA(int i) {
+        double energy = 0;
+        double virial = 0;
+        for (int k = 0; k < neighbours.counts(i); ++k) {
+          double const r2 = squared(atoms.x(i) - atoms.x(neighbours.table(i, k)));
+          double const inverse6 = double(r2 < cutoff * cutoff) / (r2 * r2 * r2);
+          energy += 2 * inverse6 * (inverse6 - 1);
+          virial += 24 * inverse6 * (inverse6 - 0.5);
+        }
+        energies(i) = energy;
+        virials(i) = virial;
+      });
 }
 
 }  // namespace Md

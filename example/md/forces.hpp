@@ -1,19 +1,17 @@
 #pragma once
 
+// The Lennard-Jones potential, with epsilon and sigma of 1.
+
 #include "neighbours.hpp"
 
 namespace Md {
 
-/// The Lennard-Jones force on each of the rank's own atoms, and its share of each pair's energy and
-/// virial. With half lists, the forces on ghosts follow, and still have to be sent to their atoms.
-struct Forces {
-  void compute(Process const& process, Settings const& settings, Atoms const& atoms,
-               Rows const& neighbours);
+/// Writes the forces on own atoms `first` up to `last`.
+void compute_forces(Atoms const& atoms, Neighbours const& neighbours, double cutoff, int64_t first,
+                    int64_t last, Vector<Vec3> const& forces);
 
-  Vector<Vec3> force;
-  Vector<double> energy, virial;
-  /// With half lists, the force on the neighbour in each entry.
-  Vector<Vec3> reaction;
-};
+/// Writes each own atom's half of its pairs' energy, and of their virial.
+void compute_energies(Atoms const& atoms, Neighbours const& neighbours, double cutoff,
+                      Vector<double> const& energies, Vector<double> const& virials);
 
 }  // namespace Md

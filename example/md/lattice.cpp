@@ -27,7 +27,7 @@ struct Lattice {
 KOKKOS_INLINE_FUNCTION Vec3 random_velocity(int seed, int64_t id) {
   Vec3 v;
   for (int axis = 0; axis < 3; ++axis) {
-    std::uint64_t bits = (std::uint64_t(seed) << 34) + 3 * id + axis;
+    std::uint64_t bits = (std::uint64_t(seed) << 34) + 3 * std::uint64_t(id) + axis;
     for (int round = 0; round < 3; ++round) bits = (bits ^ bits >> 31) * 0x9e3779b97f4a7c15U;
     v[axis] = double(bits >> 11) * 0x1p-53 - 0.5;
   }
@@ -36,10 +36,11 @@ KOKKOS_INLINE_FUNCTION Vec3 random_velocity(int seed, int64_t id) {
 
 }  // namespace
 
-Atoms make_crystal(Process const& process, Settings const& settings) {
+System make_crystal(Process const& process, Settings const& settings) {
   Lattice const lattice{settings.cells, settings.lattice_constant()};
-  int64_t const first_site = lattice.sites() * process.rank / process.size;
-  int64_t const share = lattice.sites() * (process.rank + 1) / process.size - first_site;
+  int const rank = process.ranks.rank();
+  int64_t const first_site = lattice.sites() * rank / process.ranks.size();
+  int64_t const share = lattice.sites() * (rank + 1) / process.ranks.size() - first_site;
   Vec3 const middle = settings.box_side() / 2 * Vec3{1, 1, 1};
   double const radius = settings.droplet;
   auto const is_filled = KOKKOS_LAMBDA(int64_t site) {
@@ -49,27 +50,36 @@ Atoms make_crystal(Process const& process, Settings const& settings) {
   // An atom's ID is its place among the filled sites of all ranks.
   Vector<int> const sites("filled sites", share);
   int64_t before = 0;
+  int64_t all = 0;
   Atoms atoms;
   atoms.resize(Upsweep::select_indices(process.ranks, share, sites, is_filled,
-                                       Upsweep::rank_offset(before)));
-  int64_t const all = count_atoms(process, atoms);
-  if (all < 2) throw BadSettings("the droplet has fewer than two atoms: raise --droplet");
-
-  int const seed = settings.seed;
+                                       Upsweep::rank_offset(before), Upsweep::total(all)));
+  if (all < 2) throw BadInput("the droplet has fewer than two atoms: raise --droplet");
   Kokkos::parallel_for(
       "place atoms", atoms.owned, KOKKOS_LAMBDA(int i) {
-        int64_t const id = before + i + 1;
-        atoms.set(i, {lattice.position(first_site + sites(i)), random_velocity(seed, id), id});
+        atoms.set(i, {lattice.position(first_site + sites(i)), {}, before + i + 1, 0});
       });
 
-  Vec3 const drift = 1 / double(all) * momentum(process, atoms);
+  System crystal{.mass_of_type = to_device(std::vector{1.}, "masses"), .atoms = atoms};
+  crystal.box.high = 2 * middle;
+  draw_velocities(process, crystal, settings.temperature.value_or(1.44), settings.seed);
+  return crystal;
+}
+
+void draw_velocities(Process const& process, System const& system, double wanted, int seed) {
+  auto const mass = system.mass_of_type;
+  auto const atoms = system.atoms;
+  Kokkos::parallel_for(
+      "draw velocities", atoms.owned, KOKKOS_LAMBDA(int i) {
+        atoms.v(i) = 1 / Kokkos::sqrt(mass(atoms.type(i))) * random_velocity(seed, atoms.id(i));
+      });
+  Vec3 const drift = velocity_of_centre(process, system);
   Kokkos::parallel_for(
       "remove drift", atoms.owned, KOKKOS_LAMBDA(int i) { atoms.v(i) = atoms.v(i) - drift; });
-  double const scale =
-      std::sqrt(settings.temperature / temperature(kinetic_energy(process, atoms), all));
+  double const drawn = temperature(kinetic_energy(process, system), process.sum(atoms.owned));
+  double const scale = std::sqrt(wanted / drawn);
   Kokkos::parallel_for(
       "set temperature", atoms.owned, KOKKOS_LAMBDA(int i) { atoms.v(i) = scale * atoms.v(i); });
-  return atoms;
 }
 
 }  // namespace Md

@@ -2,12 +2,13 @@
 
 #include "atoms.hpp"
 #include "process.hpp"
-#include "settings.hpp"
 
 namespace Md {
 
-/// This rank's share of a warm fcc crystal, wherever in the box that lies. IDs, positions and
-/// velocities do not depend on the number of ranks.
-Atoms make_crystal(Process const& process, Settings const& settings);
+/// A warm fcc crystal. IDs, positions and velocities do not depend on the number of ranks.
+System make_crystal(Process const& process, Settings const& settings);
+
+/// Gives the atoms random velocities of this temperature, with the centre of mass at rest.
+void draw_velocities(Process const& process, System const& system, double wanted, int seed);
 
 }  // namespace Md

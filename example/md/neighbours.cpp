@@ -4,28 +4,34 @@
 
 namespace Md {
 
-void NeighbourLists::build(Process const& process, Domain const& domain, Settings const& settings,
-                           Atoms const& atoms) {
-  // The halo has checked the positions.
-  auto const find = [&](auto const&... options) {
-    Upsweep::find_pairs(process.local, atoms.positions(0, atoms.owned + atoms.ghosts), domain.brick,
-                        settings.reach(), rows, Upsweep::owned(atoms.owned), Upsweep::unchecked,
-                        options...);
+void Neighbours::find(Distribution const& distribution, Atoms const& atoms, double reach) {
+  int64_t const n = atoms.owned;
+  room_in(counts, n, "counts of neighbours");
+  auto const search = [&](std::size_t width) {
+    if (table.extent(0) < counts.size() || table.extent(1) < width) {
+      Kokkos::realloc(Kokkos::WithoutInitializing, table, counts.size(), width);
+    }
+    // The halo has checked the positions.
+    return Upsweep::find_pairs(distribution.process.local, part(atoms.x, 0, n + atoms.ghosts),
+                               distribution.parts.brick(), reach,
+                               Upsweep::padded_rows(counts, table), Upsweep::owned(n),
+                               Upsweep::what_fits, Upsweep::unchecked);
   };
-  settings.half ? find(Upsweep::half, Upsweep::newton) : find();
+  auto const needed = search(table.extent(1));
+  // Rows get longer as a crystal melts.
+  if (!needed.fits) search(needed.items + needed.items / 4);
 }
 
-void NeighbourLists::order_by_id(Process const& process, Domain const& domain, Atoms const& atoms) {
-  auto const neighbours = rows.content();
-  auto const keys = room_in(keys_, int64_t(neighbours.size()), "keys of neighbours");
-  Kokkos::parallel_for(
-      "look up IDs", keys.size(), KOKKOS_LAMBDA(int64_t k) {
-        // In a small box, a row can hold several images of one atom.
-        int64_t key = atoms.id(neighbours(k));
-        for (double x : atoms.x(neighbours(k)).axes) key = 3 * key + (x >= 0) + (x >= domain.side);
-        keys(k) = key;
-      });
-  Upsweep::sort_by_key(process.local, keys, neighbours, Upsweep::by_offsets(rows.offsets()));
+void Neighbours::order_by_id(Process const& process, Atoms const& atoms) const {
+  auto const goes_first = KOKKOS_LAMBDA(int a, int b) {
+    if (atoms.id(a) != atoms.id(b)) return atoms.id(a) < atoms.id(b);
+    // In a small box, a row can hold several images of one atom.
+    int axis = 2;
+    while (axis > 0 && atoms.x(a)[axis] == atoms.x(b)[axis]) --axis;
+    return atoms.x(a)[axis] < atoms.x(b)[axis];
+  };
+  Upsweep::sort(process.local, Upsweep::padded_rows(part(counts, 0, atoms.owned), table),
+                Upsweep::compare(goes_first));
 }
 
 }  // namespace Md

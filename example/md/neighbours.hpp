@@ -1,28 +1,19 @@
 #pragma once
 
-#include <Upsweep_Pairs.hpp>
-
-#include "atoms.hpp"
-#include "domain.hpp"
+#include "distribution.hpp"
 
 namespace Md {
 
-using Rows = Upsweep::OneToMany<int, Exec::memory_space>;
-
-/// A row for each of the rank's own atoms. A pair is in the rows of both, or with half lists in one
-/// row on one rank.
-class NeighbourLists {
- public:
-  void build(Process const& process, Domain const& domain, Settings const& settings,
-             Atoms const& atoms);
+/// Own atom `i` has the neighbours `table(i, k)`, for each `k` below `counts(i)`. A pair is in the
+/// rows of both its atoms, so the forces need no atomics.
+struct Neighbours {
+  void find(Distribution const& distribution, Atoms const& atoms, double reach);
 
   /// Gives each row an order that does not depend on how the box is divided.
-  void order_by_id(Process const& process, Domain const& domain, Atoms const& atoms);
+  void order_by_id(Process const& process, Atoms const& atoms) const;
 
-  Rows rows;
-
- private:
-  Vector<int64_t> keys_;
+  Vector<int> counts;
+  Kokkos::View<int**> table{"neighbours", 0, 0};
 };
 
 }  // namespace Md

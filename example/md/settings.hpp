@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cmath>
+#include <optional>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 
@@ -10,7 +12,8 @@ namespace Md {
 struct Settings {
   int cells = 20;
   double density = 0.8442;
-  double temperature = 1.44;
+  /// Without one, a crystal gets 1.44, and the atoms of a data file keep their velocities.
+  std::optional<double> temperature;
   double droplet = INFINITY;
   int seed = 87287;
   double cutoff = 2.5;
@@ -19,8 +22,9 @@ struct Settings {
   int steps = 100;
   int rebuild_every = 20;
   int report_every = 20;
-  bool half = false;
   bool order_by_id = false;
+  bool timers = false;
+  std::string data;
   std::string dump;
   bool help = false;
 
@@ -32,8 +36,10 @@ struct Settings {
 };
 
 /// Every rank throws this alike.
-struct BadSettings : std::runtime_error {
-  using std::runtime_error::runtime_error;
+struct BadInput : std::runtime_error {
+  template <class... Parts>
+  explicit BadInput(Parts const&... parts)
+      : std::runtime_error((std::ostringstream() << ... << parts).str()) {}
 };
 
 Settings parse_settings(int argc, char** argv);

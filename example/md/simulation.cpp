@@ -1,17 +1,22 @@
 #include "simulation.hpp"
 
-#include <algorithm>
-
 namespace Md {
 
 /// Accelerates the atoms for the time `kick`, and then moves them for the time `drift`.
-static void kick_and_drift(Atoms const& atoms, Vector<Vec3> const& force, double kick,
+static void kick_and_drift(System const& system, Vector<Vec3> const& forces, double kick,
                            double drift) {
+  auto const mass = system.mass_of_type;
+  auto const atoms = system.atoms;
   Kokkos::parallel_for(
       "integrate", atoms.owned, KOKKOS_LAMBDA(int i) {
-        atoms.v(i) = atoms.v(i) + kick * force(i);
+        atoms.v(i) = atoms.v(i) + kick / mass(atoms.type(i)) * forces(i);
         if (drift != 0) atoms.x(i) = atoms.x(i) + drift * atoms.v(i);
       });
+}
+
+static bool has_finite_positions(Process const& process, Atoms const& atoms) {
+  auto const of_atom = KOKKOS_LAMBDA(int64_t i) { return squared(atoms.x(i)); };
+  return std::isfinite(Upsweep::reduce(process.ranks, Upsweep::generate(atoms.owned, of_atom)));
 }
 
 /// How far the energy of an atom may be from its start in a run that is merely inaccurate.
@@ -25,72 +30,79 @@ static double tolerated_drift(Thermo const& start, Thermo const& now, double cut
   return scale + jump * double(std::max(start.pairs, now.pairs)) / double(start.atoms);
 }
 
-Simulation::Simulation(Process const& on, Settings const& given, Atoms start)
-    : process(on), settings(given), domain(on, given), atoms(std::move(start)) {
-  int64_t const given_atoms = count_atoms(process, atoms);
-  redistribute();
-  find_neighbours();
-  compute_forces();
-  at_start = measure(process, settings, atoms, neighbours.rows, forces);
-  at_start.atoms = given_atoms;
+Simulation::Simulation(Process const& on, Settings const& given, System start)
+    : System(std::move(start)), process(on), settings(given), distribution(on, box, given.reach()) {
+  int64_t const given_atoms = process.sum(atoms.owned);
+  rebuild();
+  update_forces(0, atoms.owned);
+  at_start_ = measure(process, *this, neighbours, settings.cutoff, shares_);
+  at_start_.atoms = given_atoms;
+  if (!std::isfinite(at_start_.total_energy)) {
+    throw BadInput("the energy at the start is not finite: two atoms may be in one place");
+  }
+  timers.are_on = settings.timers;
 }
 
 void Simulation::advance() {
   double const dt = settings.timestep;
-  timers.time("integration", [&] { kick_and_drift(atoms, forces.force, dt / 2, dt); });
+  timers.time("integration", [&] { kick_and_drift(*this, forces_, dt / 2, dt); });
   if (++step % settings.rebuild_every == 0) {
-    redistribute();
-    find_neighbours();
+    rebuild();
+    update_forces(0, atoms.owned);
   } else {
-    timers.time("ghost update", [&] { distribution.update_ghosts(process, domain, atoms); });
+    // The inner atoms get their forces while the ghosts travel.
+    Upsweep::Pending ghosts;
+    timers.time("halo", [&] { ghosts = distribution.update_ghosts(atoms); });
+    update_forces(0, distribution.inner);
+    timers.time("halo", [&] { ghosts.wait(); });
+    update_forces(distribution.inner, atoms.owned);
   }
-  compute_forces();
-  timers.time("integration", [&] { kick_and_drift(atoms, forces.force, dt / 2, 0); });
+  timers.time("integration", [&] { kick_and_drift(*this, forces_, dt / 2, 0); });
 }
 
 void Simulation::redistribute() {
   // These phases throw on all ranks or on none, so all can look for the cause.
-  auto const collectively = [&](char const* name, std::function<void()> const& work) {
+  auto const collectively = [&](char const* phase, std::function<void()> const& work) {
     try {
-      timers.time(name, work);
+      timers.time(phase, work);
     } catch (Upsweep::Error const&) {
-      if (std::isfinite(kinetic_energy(process, atoms))) throw;
+      if (has_finite_positions(process, atoms)) throw;
       fail_as_blown_up();
     }
   };
-  collectively("migration", [&] { distribution.migrate(process, domain, atoms); });
-  timers.time("spatial sort", [&] { distribution.sort(process, domain, atoms); });
-  collectively("ghost selection", [&] { distribution.select_ghosts(process, domain, atoms); });
+  collectively("rebuild: exchange", [&] { distribution.exchange(atoms); });
+  timers.time("rebuild: sort", [&] { distribution.sort(atoms); });
+  collectively("rebuild: ghosts", [&] { distribution.select_ghosts(atoms); });
 }
 
-void Simulation::find_neighbours() {
-  timers.time("neighbour lists", [&] { neighbours.build(process, domain, settings, atoms); });
-  if (settings.order_by_id) {
-    timers.time("order by ID", [&] { neighbours.order_by_id(process, domain, atoms); });
-  }
+void Simulation::rebuild() {
+  redistribute();
+  timers.time("rebuild: lists", [&] {
+    neighbours.find(distribution, atoms, settings.reach());
+    if (settings.order_by_id) neighbours.order_by_id(process, atoms);
+  });
+  room_in(forces_, atoms.owned, "forces");
 }
 
-void Simulation::compute_forces() {
-  timers.time("forces", [&] { forces.compute(process, settings, atoms, neighbours.rows); });
-  if (settings.half) {
-    timers.time("reverse sum", [&] { distribution.return_forces(process, atoms, forces.force); });
-  }
+void Simulation::update_forces(int64_t first, int64_t last) {
+  timers.time("forces",
+              [&] { compute_forces(atoms, neighbours, settings.cutoff, first, last, forces_); });
 }
 
 Thermo Simulation::thermo() {
   Thermo now{};
   timers.time("thermodynamics",
-              [&] { now = measure(process, settings, atoms, neighbours.rows, forces); });
+              [&] { now = measure(process, *this, neighbours, settings.cutoff, shares_); });
   // A NaN fails the comparison too.
-  double const drift = std::abs(now.total_energy - at_start.total_energy);
-  if (now.atoms == at_start.atoms && drift <= tolerated_drift(at_start, now, settings.cutoff)) {
+  double const drift = std::abs(now.total_energy - at_start_.total_energy);
+  if (now.atoms == at_start_.atoms && drift <= tolerated_drift(at_start_, now, settings.cutoff)) {
     return now;
   }
   fail_as_blown_up();
 }
 
 void Simulation::fail_as_blown_up() const {
-  throw BadSettings("the run has blown up by step " + std::to_string(step) + ": lower --timestep");
+  throw BadInput("the run has blown up by step ", step, ": lower --timestep");
 }
 
 }  // namespace Md

@@ -1,51 +1,49 @@
 #include "thermo.hpp"
 
 namespace Md {
-namespace {
 
-template <class Terms>
-double sum(Process const& process, Terms const& terms) {
-  return Upsweep::reduce(process.ranks, terms, Upsweep::reproducible);
+/// The sum over all atoms of the mass times `f(v)`.
+template <class F>
+double weighted_sum(Process const& process, System const& system, F const& f) {
+  auto const mass = system.mass_of_type;
+  auto const atoms = system.atoms;
+  auto const term = KOKKOS_LAMBDA(int64_t i) { return mass(atoms.type(i)) * f(atoms.v(i)); };
+  return Upsweep::reduce(process.ranks, Upsweep::generate(atoms.owned, term),
+                         Upsweep::reproducible);
 }
 
-int64_t sum_of_counts(Process const& process, int64_t count) {
-  MPI_Allreduce(MPI_IN_PLACE, &count, 1, MPI_INT64_T, MPI_SUM, process.comm);
-  return count;
-}
-
-}  // namespace
-
-int64_t count_atoms(Process const& process, Atoms const& atoms) {
-  return sum_of_counts(process, atoms.owned);
-}
-
-Vec3 momentum(Process const& process, Atoms const& atoms) {
-  Vec3 result;
-  for (int axis = 0; axis < 3; ++axis) {
-    auto const of_atom = KOKKOS_LAMBDA(int64_t i) { return atoms.v(i)[axis]; };
-    result[axis] = sum(process, Upsweep::generate(atoms.owned, of_atom));
+Vec3 velocity_of_centre(Process const& process, System const& system) {
+  double sums[4];
+  for (int k = 0; k < 4; ++k) {
+    sums[k] = weighted_sum(
+        process, system, KOKKOS_LAMBDA(Vec3 v) { return k < 3 ? v[k] : 1; });
   }
-  return result;
+  return 1 / sums[3] * Vec3{sums[0], sums[1], sums[2]};
 }
 
-double kinetic_energy(Process const& process, Atoms const& atoms) {
-  auto const of_atom = KOKKOS_LAMBDA(int64_t i) { return squared(atoms.v(i)) / 2; };
-  return sum(process, Upsweep::generate(atoms.owned, of_atom));
+double kinetic_energy(Process const& process, System const& system) {
+  return weighted_sum(
+      process, system, KOKKOS_LAMBDA(Vec3 v) { return squared(v) / 2; });
 }
 
-Thermo measure(Process const& process, Settings const& settings, Atoms const& atoms,
-               Rows const& neighbours, Forces const& forces) {
-  int64_t const count = count_atoms(process, atoms);
-  double const kinetic = kinetic_energy(process, atoms);
-  double const pair = sum(process, part(forces.energy, 0, atoms.owned));
-  double const virial = sum(process, part(forces.virial, 0, atoms.owned));
-  return {.atoms = count,
-          .pairs = sum_of_counts(process, int64_t(neighbours.content().size())) /
-                   (settings.half ? 1 : 2),
-          .temperature = temperature(kinetic, count),
-          .pair_energy = pair / double(count),
-          .total_energy = (pair + kinetic) / double(count),
-          .pressure = (2 * kinetic + virial) / (3 * std::pow(settings.box_side(), 3))};
+Thermo measure(Process const& process, System const& system, Neighbours const& neighbours,
+               double cutoff, Vector<double>& buffer) {
+  int64_t const n = system.atoms.owned;
+  room_in(buffer, 2 * n, "energies and virials");
+  compute_energies(system.atoms, neighbours, cutoff, part(buffer, 0, n), part(buffer, n, n));
+  double const pair = Upsweep::reduce(process.ranks, part(buffer, 0, n), Upsweep::reproducible);
+  double const virial = Upsweep::reduce(process.ranks, part(buffer, n, n), Upsweep::reproducible);
+  double const kinetic = kinetic_energy(process, system);
+  int64_t const all = process.sum(n);
+  Vec3 const sides = system.box.high - system.box.low;
+  return {.atoms = all,
+          .pairs = Upsweep::reduce(process.ranks, part(neighbours.counts, 0, n),
+                                   Upsweep::init(int64_t(0))) /
+                   2,
+          .temperature = temperature(kinetic, all),
+          .pair_energy = pair / double(all),
+          .total_energy = (pair + kinetic) / double(all),
+          .pressure = (2 * kinetic + virial) / (3 * sides[0] * sides[1] * sides[2])};
 }
 
 }  // namespace Md

@@ -18,14 +18,14 @@ struct Thermo {
   bool operator==(Thermo const&) const = default;
 };
 
-Thermo measure(Process const& process, Settings const& settings, Atoms const& atoms,
-               Rows const& neighbours, Forces const& forces);
+/// `buffer` is for each atom's energy and virial.
+Thermo measure(Process const& process, System const& system, Neighbours const& neighbours,
+               double cutoff, Vector<double>& buffer);
 
-int64_t count_atoms(Process const& process, Atoms const& atoms);
-Vec3 momentum(Process const& process, Atoms const& atoms);
-double kinetic_energy(Process const& process, Atoms const& atoms);
+Vec3 velocity_of_centre(Process const& process, System const& system);
+double kinetic_energy(Process const& process, System const& system);
 
-/// The centre of mass is at rest, which takes three degrees of freedom.
+/// The centre of mass takes three degrees of freedom, as in LAMMPS.
 inline double temperature(double kinetic, int64_t atoms) {
   return 2 * kinetic / double(3 * atoms - 3);
 }

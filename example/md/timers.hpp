@@ -1,34 +1,28 @@
 #pragma once
 
-#include <functional>
-#include <string>
-#include <vector>
+#include <Kokkos_Profiling_ScopedRegion.hpp>
+#include <map>
 
-#include "process.hpp"
+#include "vector.hpp"
 
 namespace Md {
 
-/// The time spent in each phase. All ranks must run the same phases.
-class Timers {
- public:
-  /// Runs `work` as a Kokkos Tools region, and waits for it.
-  void time(std::string const& name, std::function<void()> const& work);
+/// The time spent in each phase. Timing one takes a wait for the device, so that is off unless
+/// asked for.
+struct Timers {
+  /// Runs `work` as a Kokkos Tools region.
+  template <class Work>
+  void time(std::string const& phase, Work const& work) {
+    Kokkos::Profiling::ScopedRegion const region(phase);
+    if (!are_on) return work();
+    Kokkos::Timer const timer;
+    work();
+    Exec().fence("end of a phase");
+    seconds[phase] += timer.seconds();
+  }
 
-  /// Without the waits, the host runs ahead of the device, and nothing is timed.
-  void turn_off() { is_on_ = false; }
-
-  /// Rank 0 prints the slowest rank's time for each.
-  void print(Process const& process) const;
-
- private:
-  struct Phase {
-    std::string name;
-    int64_t calls = 0;
-    double seconds = 0;
-  };
-
-  std::vector<Phase> phases_;
-  bool is_on_ = true;
+  bool are_on = false;
+  std::map<std::string, double> seconds;
 };
 
 }  // namespace Md

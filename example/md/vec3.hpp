@@ -4,12 +4,8 @@
 
 namespace Md {
 
-struct Vec3 {
-  double axes[3];
-
-  KOKKOS_FUNCTION double& operator[](int axis) { return axes[axis]; }
-  KOKKOS_FUNCTION double operator[](int axis) const { return axes[axis]; }
-};
+/// Upsweep's spatial calls take a View of these as it is.
+using Vec3 = Kokkos::Array<double, 3>;
 
 KOKKOS_INLINE_FUNCTION Vec3 operator+(Vec3 const& a, Vec3 const& b) {
   return {a[0] + b[0], a[1] + b[1], a[2] + b[2]};

@@ -24,12 +24,14 @@ Vector<T> to_device(std::vector<T> const& items, std::string const& label) {
   return copy;
 }
 
+/// Spare room keeps counts that creep upwards from allocating at every rebuild.
+inline int64_t with_spare(int64_t n) { return n + n / 8; }
+
 /// Returns the first `n` items of `buffer`. If it is shorter, it is replaced and loses its content.
 template <class T>
 Vector<T> room_in(Vector<T>& buffer, int64_t n, std::string const& label) {
   if (int64_t(buffer.size()) < n) {
-    // The spare room keeps counts that creep upwards from allocating at every rebuild.
-    buffer = Vector<T>(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), n + n / 8);
+    buffer = Vector<T>(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), with_spare(n));
   }
   return part(buffer, 0, n);
 }

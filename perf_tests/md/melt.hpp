@@ -8,6 +8,10 @@ namespace Bench {
 
 using Md::Atoms;
 using Md::Simulation;
+using Md::operator+;
+using Md::operator-;
+using Md::operator*;
+using Md::squared;
 
 /// The standard melt, `steps` into its run.
 inline Simulation melt(Race& race, int cells, int steps, int rebuild_every = 20) {
@@ -20,7 +24,6 @@ inline Simulation melt(Race& race, int cells, int steps, int rebuild_every = 20)
   settings.cells = cells;
   settings.rebuild_every = rebuild_every;
   Simulation simulation(process, settings, make_crystal(process, settings));
-  simulation.timers.turn_off();  // the peers do not wait between phases either
   while (simulation.step < steps) simulation.advance();
   return simulation;
 }

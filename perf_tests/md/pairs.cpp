@@ -15,7 +15,9 @@ struct AnyRows {
   int const* counts = nullptr;
   int64_t row_stride = 0, stride = 1;
 
-  static AnyRows of(Md::Rows const& rows) { return {rows.content().data(), rows.offsets().data()}; }
+  static AnyRows of(Upsweep::OneToMany<int> const& rows) {
+    return {rows.content().data(), rows.offsets().data()};
+  }
   static AnyRows of(Vector<int> const& counts, NeighbourTable const& table) {
     return {table.data(), nullptr, counts.data(), int64_t(table.stride(0)),
             int64_t(table.stride(1))};
@@ -51,9 +53,9 @@ struct Lists {
 
   template <class Rows, class... Options>
   void find(Rows&& out, Options const&... options) const {
-    Upsweep::find_pairs(md.process.local, md.atoms.positions(0, md.atoms.owned + md.atoms.ghosts),
-                        md.domain.brick, md.settings.reach(), out, Upsweep::owned(md.atoms.owned),
-                        options...);
+    Upsweep::find_pairs(md.process.local, Md::part(md.atoms.x, 0, md.atoms.owned + md.atoms.ghosts),
+                        md.distribution.parts.brick(), md.settings.reach(), out,
+                        Upsweep::owned(md.atoms.owned), options...);
   }
 
   template <bool Half>
@@ -72,7 +74,7 @@ struct Lists {
   Simulation md;
   Md::Usual usual;
   Md::PaddedList list;
-  Md::Rows rows;
+  Upsweep::OneToMany<int> rows;
   Vector<int> counts{"counts", std::size_t(md.atoms.owned)};
   NeighbourTable table{"table", std::size_t(md.atoms.owned), 112};
 };
@@ -171,7 +173,7 @@ void print_memory(Lists& lists) {
   lists.md.process.local.release();
   lists.find(lists.rows);
   auto const atoms = double(lists.md.atoms.owned);
-  if (lists.md.process.rank > 0) return;
+  if (!lists.md.process.is_first()) return;
   std::printf("%.0f atoms take %.0f bytes each of scratch, and %.0f of rows\n", atoms,
               double(lists.md.process.local.bytes()) / atoms,
               4 * double(lists.rows.capacity()) / atoms + 8);

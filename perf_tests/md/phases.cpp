@@ -28,13 +28,16 @@ bool are_in_order_of(Md::Grid const& grid, Atoms const& atoms) {
       });
 }
 
-/// Upsweep has cells of its own.
+/// Upsweep has cells of its own, and the inner atoms are in their order apart from the others.
 bool are_in_upsweeps_order(Simulation const& md) {
-  Vector<int> const order("order", md.atoms.owned);
-  Upsweep::sort_by_cell(md.process.local, md.atoms.positions(0, md.atoms.owned), md.domain.brick,
-                        md.domain.halo, order);
+  int64_t const n = md.atoms.owned, inner = md.distribution.inner;
+  Vector<int> const order("order", n), places("places", n);
+  Upsweep::sort_by_cell(md.process.local, Md::part(md.atoms.x, 0, n), md.distribution.parts.brick(),
+                        md.distribution.width, order);
+  Kokkos::parallel_for(
+      n, KOKKOS_LAMBDA(int k) { places(order(k)) = k; });
   return all_of(
-      md.atoms.owned, KOKKOS_LAMBDA(int64_t i) { return order(i) == i; });
+      n - 1, KOKKOS_LAMBDA(int64_t i) { return places(i) < places(i + 1) || i + 1 == inner; });
 }
 
 void redistribution(Race& race, int cells) {
@@ -79,7 +82,7 @@ void ten_times_the_atoms(Race& race, int scale) {
   double const small_memory = 10 * peak_megabytes(race, 26 * scale);
   Simulation large = melt(race, 56 * scale, 0, 1);
   Simulation small = melt(race, 26 * scale, 0, 1);
-  if (large.process.rank == 0) {
+  if (large.process.is_first()) {
     double const ratio = large_memory / small_memory;
     std::printf("| peak memory, in MB | %.1f | a tenth, ten times | %.1f | %.3f | 1.1 %s |\n",
                 large_memory, small_memory, ratio, ratio <= 1.1 ? "met" : "MISSED");
@@ -99,6 +102,39 @@ void ten_times_the_atoms(Race& race, int scale) {
       [&] { return std::abs(large.thermo().total_energy - small.thermo().total_energy) < 0.01; });
 }
 
+/// The steps from one rebuild to the next. The atoms stand still, so that their lists stay valid.
+void between_rebuilds(Race& race, int cells) {
+  constexpr int steps = 19;
+  Simulation md = melt(race, cells, 100);
+  md.settings.timestep = 0;
+  md.settings.rebuild_every = INT_MAX;
+  Md::Thermo const expected = md.thermo();
+  race.enter("Upsweep", [&] {
+    for (int k = 0; k < steps; ++k) md.advance();
+  });
+#ifdef KOKKOS_ENABLE_CUDA
+  // Each rebuild changes the counts, so the time includes a new capture. Messages cannot be
+  // captured.
+  if (md.process.ranks.size() == 1) {
+    race.enter("a CUDA graph", [&] {
+      cudaStream_t const stream = Exec().cuda_stream();
+      cudaGraph_t graph = nullptr;
+      cudaGraphExec_t ready = nullptr;
+      cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+      md.advance();
+      cudaStreamEndCapture(stream, &graph);
+      cudaGraphInstantiate(&ready, graph, 0);
+      for (int k = 0; k < steps; ++k) {
+        if (cudaGraphLaunch(ready, stream) != cudaSuccess) throw std::runtime_error("no graph");
+      }
+      cudaGraphExecDestroy(ready);
+      cudaGraphDestroy(graph);
+    });
+  }
+#endif
+  race.run([&] { return md.thermo() == expected; });
+}
+
 void add_cases() {
   constexpr int cells = on_gpu ? 100 : 40;
   constexpr int scale = on_gpu ? 4 : 1;
@@ -106,6 +142,8 @@ void add_cases() {
     if (along > cells) break;
     add_case("migration, sort and ghosts" + of_atoms(along),
              [=](Race& race) { redistribution(race, along); });
+    add_case("19 steps between rebuilds" + of_atoms(along),
+             [=](Race& race) { between_rebuilds(race, along); });
   }
   add_pair_cases();
   add_case("a step with a rebuild" + of_atoms(56 * scale),

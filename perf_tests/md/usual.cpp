@@ -4,13 +4,14 @@
 
 namespace Md {
 
-Bricks::Bricks(Process const& process, Domain const& domain)
-    : side(domain.side), halo(domain.halo) {
-  for (int axis = 0, rest = process.rank; axis < 3; rest /= bricks[axis++]) {
-    bricks[axis] = domain.bricks[axis];
-    home[axis] = rest % bricks[axis];
-    low[axis] = domain.brick.low[axis];
-    high[axis] = domain.brick.high[axis];
+Bricks::Bricks(Distribution const& distribution)
+    : side(distribution.parts.box().high[0]),
+      halo(distribution.width),
+      low(distribution.parts.brick().low),
+      high(distribution.parts.brick().high) {
+  for (int axis = 0; axis < 3; ++axis) {
+    bricks[axis] = int(std::lround(side / (high[axis] - low[axis])));
+    home[axis] = int(std::lround(low[axis] / (high[axis] - low[axis])));
   }
 }
 
@@ -61,7 +62,7 @@ Vector<T> Usual::pass_on(Vector<T> const& items, Vector<T>& inbox, int axis, int
   };
   auto const swap = [&](void const* out, int out_bytes, void* in, int in_bytes) {
     MPI_Sendrecv(out, out_bytes, MPI_BYTE, rank_at(direction), 0, in, in_bytes, MPI_BYTE,
-                 rank_at(-direction), 0, process.comm, MPI_STATUS_IGNORE);
+                 rank_at(-direction), 0, process.ranks.comm(), MPI_STATUS_IGNORE);
   };
   int const sent = items.extent_int(0);
   int received = 0;
@@ -78,7 +79,8 @@ void Usual::redistribute(Atoms& atoms) {
   double const side = domain.side;
   Kokkos::parallel_for(
       atoms.owned, KOKKOS_LAMBDA(int i) {
-        for (double& x : atoms.x(i).axes) {
+        for (int axis = 0; axis < 3; ++axis) {
+          double& x = atoms.x(i)[axis];
           if (x < 0) x += side;
           if (x >= side) x -= side;
         }
@@ -145,6 +147,7 @@ void Usual::sort(Atoms& atoms) {
     sorter.sort(exec, atoms.x);
     sorter.sort(exec, atoms.v);
     sorter.sort(exec, atoms.id);
+    sorter.sort(exec, atoms.type);
     return;
   }
   spare.resize(atoms.owned);

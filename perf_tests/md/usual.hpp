@@ -9,7 +9,7 @@ namespace Md {
 
 /// The example's bricks, as a grid of ranks.
 struct Bricks {
-  Bricks(Process const& process, Domain const& domain);
+  explicit Bricks(Distribution const& distribution);
 
   int rank_of(int const (&brick)[3]) const {
     return brick[0] + bricks[0] * (brick[1] + bricks[1] * brick[2]);
@@ -55,10 +55,7 @@ struct Grid {
 struct Usual {
   /// Tuned, it gathers all arrays in one kernel without allocating, and appends ghosts atomically.
   Usual(Simulation const& md, bool is_tuned)
-      : process(md.process),
-        domain(process, md.domain),
-        grid(domain, md.settings),
-        tuned(is_tuned) {}
+      : process(md.process), domain(md.distribution), grid(domain, md.settings), tuned(is_tuned) {}
 
   void redistribute(Atoms& atoms);
 

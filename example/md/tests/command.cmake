@@ -16,8 +16,8 @@ endfunction()
 expect(0 "^Usage:.*--dump" "^$" --help)
 
 file(REMOVE melt.dump)
-expect(0 "^108 atoms.*\n +0 +1.4400000 +-6.7733681 .*\n +2 .*\n +3 .*Phase.*\nforces +4 " "^$"
-       --cells 3 --steps 3 --report-every 2 --dump melt.dump)
+expect(0 "^108 atoms.*\n +0 +1.44000000000 +-6.77336805.*\n +2 .*\n +3 .*\nforces +[0-9].*\nin all " "^$"
+       --timers --cells 3 --steps 3 --report-every 2 --dump melt.dump)
 file(STRINGS melt.dump lines)
 list(LENGTH lines count)
 list(SUBLIST lines 0 10 head)
@@ -31,20 +31,21 @@ expect_one_line("--steps needs a whole number.*'-5'" --steps -5)
 expect_one_line("--density needs a number.*'nan'" --density nan)
 expect_one_line("--cells needs a value" --cells)
 expect_one_line("'--colour' is not an option" --colour)
-expect_one_line("needs full lists" --half --order-by-id)
 expect_one_line("fewer than two atoms" --cells 3 --droplet 0.1)
+expect_one_line("cannot read 'absent'" --data absent)
+expect_one_line("melt.dump, line 2: " --data melt.dump)
+expect_one_line("leaves no use for --cells" --cells 4 --data melt.dump)
 expect_one_line("cannot write" --dump melt.dump/inside)
 expect_one_line("blown up" --cells 3 --temperature 1e6 --timestep 1 --steps 200)
 # The energy is huge but finite, and no rebuild has yet lost an atom.
 expect_one_line("blown up by step 19" --cells 4 --timestep 0.05 --steps 19)
-expect_one_line("blown up by step 20" --cells 4 --timestep 0.05 --steps 1000 --report-every 1000
+expect_one_line("blown up by step 100" --cells 4 --timestep 0.05 --steps 1000 --report-every 1000
                 --rebuild-every 1000)
 
 function(expect_sane)
-  expect(0 "\n +60 .*Phase" "^$" --cells 3 --steps 60 ${ARGN})
+  expect(0 "\n +60 [^\n]*\n\nin all" "^$" --cells 3 --steps 60 ${ARGN})
 endfunction()
 
-expect_sane(--half)
 expect_sane(--temperature 0)
 expect_sane(--temperature 0 --density 0.001)
 expect_sane(--temperature 4.52) # the total energy is near zero

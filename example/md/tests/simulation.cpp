@@ -15,15 +15,17 @@ Simulation melt(Settings const& settings, MPI_Comm comm = MPI_COMM_WORLD) {
 Simulation placed(Settings const& settings, std::vector<Vec3> const& positions) {
   Process const process(MPI_COMM_WORLD);
   Atoms atoms;
-  if (process.rank == process.size - 1) {
+  if (process.ranks.rank() == process.ranks.size() - 1) {
     atoms.resize(int64_t(positions.size()));
     auto const x = to_device(positions, "given");
     Kokkos::parallel_for(
         x.size(), KOKKOS_LAMBDA(int i) {
-          atoms.set(i, {x(i), {}, i + 1});
+          atoms.set(i, {x(i), {}, i + 1, 0});
         });
   }
-  return {process, settings, atoms};
+  System system{.mass_of_type = to_device(std::vector{1.}, "masses"), .atoms = atoms};
+  system.box.high = settings.box_side() * Vec3{1, 1, 1};
+  return {process, settings, system};
 }
 
 struct Outcome {
@@ -40,11 +42,9 @@ Outcome after(int steps, Simulation&& simulation) { return after(steps, simulati
 
 void expect_same_bits(Outcome const& a, Outcome const& b) {
   EXPECT_TRUE(a.thermo == b.thermo);
-  auto const bytes = [](std::vector<Atom> const& atoms) {
-    return std::string_view(reinterpret_cast<char const*>(atoms.data()),
-                            atoms.size() * sizeof(Atom));
-  };
-  EXPECT_TRUE(bytes(a.atoms) == bytes(b.atoms));
+  EXPECT_TRUE(std::ranges::equal(a.atoms, b.atoms, [](Atom const& p, Atom const& q) {
+    return p.id == q.id && squared(p.x - q.x) == 0 && squared(p.v - q.v) == 0;
+  }));
 }
 
 /// Every ID is there once, and the pairs and their energy are those found by trying all. The lists
@@ -63,7 +63,7 @@ void expect_sound(Settings const& settings, Outcome const& outcome, int64_t coun
       for (int image = 0; image < images; ++image) {
         double r2 = 0;
         for (int axis = 0, rest = image; axis < 3; ++axis, rest /= 3) {
-          double const apart = a.x.axes[axis] - b.x.axes[axis];
+          double const apart = a.x[axis] - b.x[axis];
           double const nearest = apart - side * (std::round(apart / side) + (rest + 1) % 3 - 1);
           r2 += nearest * nearest;
         }
@@ -102,25 +102,25 @@ TEST(Melt, KeepsItsEnergyAndMomentum) {
   Simulation simulation = melt(settings);
   Thermo const start = simulation.thermo();
   Outcome const end = after(60, simulation);
-  EXPECT_LT(squared(momentum(simulation.process, simulation.atoms)), 1e-20);
+  EXPECT_LT(squared(velocity_of_centre(simulation.process, simulation)), 1e-25);
   EXPECT_NEAR(end.thermo.temperature, 0.74, 0.1);
   // The potential is cut and not shifted, so pairs that cross the cutoff change the energy.
   EXPECT_NEAR(end.thermo.total_energy, start.total_energy, 0.02);
   expect_sound(settings, end, 256);
 }
 
-TEST(Melt, HalfListsGiveTheSameRunUpToRounding) {
-  for (auto [cells, atoms] : {std::pair(2, 32), {4, 256}}) {
-    Settings settings = small(cells, 6);
-    Outcome const full = after(24, melt(settings));
-    settings.half = true;
-    Outcome const half = after(24, melt(settings));
-    expect_sound(settings, half, atoms);
-    EXPECT_NEAR(half.thermo.pressure, full.thermo.pressure, 1e-10);
-    for (std::size_t i = 0; i < full.atoms.size(); ++i) {
-      ASSERT_LT(squared(half.atoms[i].v - full.atoms[i].v), 1e-20);
-    }
+TEST(Melt, InnerAtomsHaveNoGhostsAsNeighbours) {
+  Simulation md = melt(small(12, 3));
+  after(3, md);
+  EXPECT_EQ(md.distribution.inner > 0, md.process.ranks.size() > 1);
+  auto const counts =
+      Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), md.neighbours.counts);
+  auto const table = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), md.neighbours.table);
+  int highest = 0;
+  for (int i = 0; i < md.distribution.inner; ++i) {
+    for (int k = 0; k < counts(i); ++k) highest = std::max(highest, table(i, k));
   }
+  EXPECT_LT(highest, md.atoms.owned);
 }
 
 TEST(Melt, ThatBlowsUpStopsOnAllRanks) {
@@ -128,12 +128,11 @@ TEST(Melt, ThatBlowsUpStopsOnAllRanks) {
   settings.temperature = 1e6;
   settings.timestep = 1;
   Simulation simulation = melt(settings);
-  EXPECT_THROW(simulation.advance(), BadSettings);
+  EXPECT_THROW(after(20, simulation), BadInput);
 }
 
 TEST(Melt, OnOneRankRedistributesWithAtMostOneWait) {
   Simulation simulation = melt(small(6, 4), MPI_COMM_SELF);
-  simulation.timers.turn_off();
   simulation.redistribute();  // so that both sets of arrays have room for the ghosts
   static int waits = 0;
   waits = 0;
@@ -147,11 +146,7 @@ TEST(Melt, OnOneRankRedistributesWithAtMostOneWait) {
 }
 
 TEST(SameBits, OnTwoRuns) {
-  Settings settings = small(6, 4);
-  for (bool const half : {false, true}) {
-    settings.half = half;
-    expect_same_bits(after(12, melt(settings)), after(12, melt(settings)));
-  }
+  expect_same_bits(after(12, melt(small(6, 4))), after(12, melt(small(6, 4))));
 }
 
 TEST(SameBits, OnOneRankAndOnAllIfOrderedById) {
@@ -200,7 +195,7 @@ TEST(NoAtomIsLost, WhenADenseClusterBurstsIntoEmptyRanks) {
                         0.9 * Vec3{double(line.rem), double(plane.rem), double(plane.quot)});
   }
   Simulation simulation = placed(settings, positions);
-  EXPECT_EQ(simulation.atoms.owned, simulation.process.rank == 0 ? 343 : 0);
+  EXPECT_EQ(simulation.atoms.owned, simulation.process.is_first() ? 343 : 0);
   expect_sound(settings, after(0, simulation), 343);
 
   // Ranks that were empty now need room for atoms and lists.

@@ -25,7 +25,18 @@ void require_volume(Call const& call, Box<Dim> const& box) {
   require_box(call, box, is_finite(shortest) ? std::clamp(shortest, 1e-150, 1e150) : 1.);
 }
 
+template <int Dim, class T>
+KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<T, Dim> from_space(Kokkos::Array<T, 3> const& x) {
+  if constexpr (Dim == 3) {
+    return x;
+  } else {
+    return {x[0], x[2]};
+  }
+}
+
 struct BoxFrame {
+  static constexpr double no_number = Kokkos::Experimental::quiet_NaN_v<double>;
+
   Point low, length;
   Kokkos::Array<bool, 3> periodic;
   /// Each tilt, over the length of its second axis.
@@ -56,6 +67,41 @@ struct BoxFrame {
     for (int a = 0; a < 3; ++a) {
       if (periodic[a]) u[a] -= Kokkos::floor(u[a] / length[a]) * length[a];
     }
+  }
+
+  /// The point that has these upright coordinates.
+  KOKKOS_FUNCTION Point tilted(Point const& u) const {
+    return {low[0] + u[0] + xy * u[1] + xz * u[2], low[1] + u[1] + yz * u[2], low[2] + u[2]};
+  }
+
+  /// The image of a point that `upright` puts in the box, or NaN if it is too far away to have kept
+  /// its digits.
+  KOKKOS_FORCEINLINE_FUNCTION Point image_in_box(Point x) const {
+    // A move along an axis shifts only the axes before it.
+    for (int a = 2; a >= 0; --a) {
+      if (!periodic[a]) continue;
+      // With a tilt, the rounding of `upright` depends on how the compiler fuses it at each use.
+      double const lean = a == 0   ? Kokkos::abs(xy) * length[1] + Kokkos::abs(xz) * length[2]
+                          : a == 1 ? Kokkos::abs(yz) * length[2]
+                                   : 0;
+      double const margin = lean == 0 ? 0 : (length[a] + lean) * 0x1p-50;
+      double u = upright(x)[a];
+      if (u >= margin && u < length[a] - margin) continue;
+      double const images = Kokkos::floor(u / length[a]);
+      if (!is_finite(images) || Kokkos::abs(images) > 0x1p30)
+        return {no_number, no_number, no_number};
+      double const shift = images * length[a];
+      x[a] -= shift;
+      if (a == 2) x[1] -= yz * shift;
+      if (a > 0) x[0] -= (a == 2 ? xz : xy) * shift;
+      // Rounding can leave it on the wrong side of a face.
+      for (double step = length[a] * 0x1p-54; step < length[a]; step *= 2) {
+        u = upright(x)[a];
+        if (u >= margin && u < length[a] - margin) break;
+        x[a] += u < margin ? step : -step;
+      }
+    }
+    return x;
   }
 
   /// How far along each upright axis two points can be apart, if their distance is `width`.

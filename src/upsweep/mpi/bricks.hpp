@@ -25,6 +25,28 @@ inline void require_brick(Call const& call, Brick const& brick, int dimensions) 
   }
 }
 
+/// A rank's brick in the grid of equal bricks that has the least surface. Ranks rise along x first.
+inline Brick brick_in_grid(Point const& length, int dimensions, int rank, int ranks) {
+  Kokkos::Array<int, 3> best{1, 1, ranks};
+  auto const surface = [&](Kokkos::Array<int, 3> const& cuts) {
+    return cuts[0] / length[0] + cuts[1] / length[1] + cuts[2] / length[2];
+  };
+  for (int x = 1; x <= ranks; ++x) {
+    if (ranks % x != 0) continue;
+    for (int y = 1; y <= (dimensions == 3 ? ranks / x : 1); ++y) {
+      if (ranks / x % y != 0) continue;
+      // Rounding must not decide between grids that are equally good.
+      if (surface({x, y, ranks / x / y}) < surface(best) * (1 - 1e-9)) best = {x, y, ranks / x / y};
+    }
+  }
+  Brick brick;
+  for (int a = 0; a < 3; rank /= best[a++]) {
+    brick.low[a] = double(rank % best[a]) / best[a];
+    brick.high[a] = double(rank % best[a] + 1) / best[a];
+  }
+  return brick;
+}
+
 /// Gives faces that differ only by rounding one value, so that all later tests can be exact.
 inline void join_faces(std::vector<Brick>& bricks) {
   std::vector<double*> faces;

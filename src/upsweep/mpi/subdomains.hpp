@@ -18,6 +18,8 @@ struct Decomposition {
   /// Nearly all of it, as the points within `radius` of a `centre` along each axis. That takes few
   /// comparisons. The radius is 0 in a tilted box.
   Point centre{}, radius{};
+  /// The reach along each upright axis of a width of 1.
+  Point unit_reach{};
   /// A hash of the bricks.
   std::uint64_t fingerprint = 0;
   /// By rank, in fractions of the box.
@@ -30,6 +32,7 @@ struct Decomposition {
   void set_frame(BoxFrame const& next) {
     frame = next;
     own = bricks(rank).is_empty() ? Brick{} : upright_brick(frame, bricks(rank));
+    unit_reach = frame.reach(1);
     radius = {};
     if (bricks(rank).is_empty() || frame.xy != 0 || frame.xz != 0 || frame.yz != 0) return;
     for (int a = 0; a < 3; ++a) {
@@ -51,6 +54,15 @@ struct Decomposition {
     KOKKOS_IF_ON_HOST((tree = host_tree.data();))
     KOKKOS_IF_ON_DEVICE((tree = device_tree.data();))
     return tree != nullptr ? find_brick(tree, frame, u[0], u[1], u[2]) : -1;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool is_inner(Point const& x, double width) const {
+    Brick inner = own;
+    for (int a = 0; a < 3; ++a) {
+      inner.low[a] += width * unit_reach[a];
+      inner.high[a] -= width * unit_reach[a];
+    }
+    return inner.contains(frame.upright(x));
   }
 };
 
@@ -151,11 +163,14 @@ class Subdomains {
   Subdomains(Ranks<Exec> const& ranks, Box<Dim> const& whole,
              std::type_identity_t<Coordinates> const& low,
              std::type_identity_t<Coordinates> const& high)
-      : box_(whole),
-        state_(
-            Impl::decompose(ranks, Impl::BoxFrame::of(whole), Dim,
-                            {Impl::in_space(low, 0.), Impl::in_space(high, 1.)},
-                            [&](Impl::Call const& call) { Impl::require_volume(call, whole); })) {}
+      : Subdomains(ranks, whole, Impl::Brick{Impl::in_space(low, 0.), Impl::in_space(high, 1.)}) {}
+
+  /// Collective. The bricks are equal, and form the grid that has the least surface.
+  template <class Exec>
+  Subdomains(Ranks<Exec> const& ranks, Box<Dim> const& whole)
+      : Subdomains(ranks, whole,
+                   Impl::brick_in_grid(Impl::BoxFrame::of(whole).length, Dim, ranks.rank(),
+                                       ranks.size())) {}
 
   /// The rank whose brick holds the point or one of its periodic images. Beyond an open face it is
   /// the nearest brick's. A point that is not finite gets -1.
@@ -163,7 +178,39 @@ class Subdomains {
     return state_.owner(Impl::in_space(point, 0.));
   }
 
+  /// The periodic image of the point that lies in the box, and so in the brick of its `owner`. It
+  /// is NaN if the point is over 2^30 boxes away along a periodic axis, or is not finite there.
+  KOKKOS_FORCEINLINE_FUNCTION Coordinates wrapped(Coordinates const& point) const {
+    return Impl::from_space<Dim>(state_.frame.image_in_box(Impl::in_space(point, 0.)));
+  }
+
+  /// Whether the point is in this rank's brick, and at least `width` from where ghosts can be.
+  KOKKOS_FORCEINLINE_FUNCTION bool is_inner(Coordinates const& point, double width) const {
+    return state_.is_inner(Impl::in_space(point, 0.), width);
+  }
+
   KOKKOS_FUNCTION Box<Dim> const& box() const { return box_; }
+
+  /// This rank's brick, for a search among its points and their ghosts. No axis is periodic. A rank
+  /// whose brick has no volume gets the whole box.
+  Box<Dim> brick() const {
+    require_bricks(Impl::Call("Subdomains::brick"));
+    Impl::BoxFrame const& frame = state_.frame;
+    Impl::Brick part = state_.bricks(state_.rank);
+    if (part.is_empty()) part = {{0, 0, 0}, {1, 1, 1}};
+    Impl::Point corner, sides;
+    for (int a = 0; a < 3; ++a) {
+      corner[a] = part.low[a] * frame.length[a];
+      sides[a] = (part.high[a] - part.low[a]) * frame.length[a];
+    }
+    Impl::Point const low = frame.tilted(corner);
+    Impl::Point const tilt{frame.xy * sides[1], frame.xz * sides[2], frame.yz * sides[2]};
+    return {
+        Impl::from_space<Dim>(low),
+        Impl::from_space<Dim>(Impl::Point{low[0] + sides[0], low[1] + sides[1], low[2] + sides[2]}),
+        {},
+        Dim == 3 ? tilt : Impl::Point{tilt[1], 0, 0}};
+  }
 
   /// The same fractions of another box. It sends no message, but all ranks must pass the same box.
   [[nodiscard]] Subdomains with_box(Box<Dim> const& whole) const {
@@ -186,6 +233,13 @@ class Subdomains {
 
  private:
   friend Impl::Access;
+
+  template <class Exec>
+  Subdomains(Ranks<Exec> const& ranks, Box<Dim> const& whole, Impl::Brick const& own)
+      : box_(whole),
+        state_(
+            Impl::decompose(ranks, Impl::BoxFrame::of(whole), Dim, own,
+                            [&](Impl::Call const& call) { Impl::require_volume(call, whole); })) {}
 
   void require_bricks(Impl::Call const& call) const {
     if (state_.size() == 0) call.fail("these Subdomains have no bricks");

@@ -1,0 +1,209 @@
+#include "data_file.hpp"
+
+#include <charconv>
+#include <fstream>
+#include <iterator>
+#include <map>
+#include <set>
+#include <unordered_map>
+
+namespace Md {
+namespace {
+
+/// The lines of a file that hold more than a comment, as words.
+class Lines {
+ public:
+  explicit Lines(std::string const& path) : path_(path), file_(path) {
+    std::string title;
+    if (!std::getline(file_, title)) throw BadInput("cannot read '", path, "', or it is empty");
+    next();
+  }
+
+  /// At the end of the file, there are no words.
+  void next() {
+    words.clear();
+    for (std::string line; words.empty() && std::getline(file_, line); ++number_) {
+      std::size_t const hash = std::min(line.find('#'), line.size());
+      words = split(line.substr(0, hash));
+      comment = split(line.substr(std::min(hash + 1, line.size())));
+    }
+  }
+
+  /// The words from `first` on.
+  std::string text(std::size_t first = 0) const {
+    std::string joined;
+    for (std::size_t k = first; k < words.size(); ++k) joined += (k > first ? " " : "") + words[k];
+    return joined;
+  }
+
+  template <class T>
+  T number(std::size_t k, T lowest = std::numeric_limits<T>::lowest(),
+           T highest = std::numeric_limits<T>::max()) const {
+    std::string_view const word = words[k];
+    T value{};
+    auto const [stop, error] =
+        std::from_chars(word.begin() + int(word[0] == '+'), word.end(), value);
+    require(error == std::errc() && stop == word.end() && std::isfinite(double(value)), "'", word,
+            std::is_integral_v<T> ? "' is no whole number" : "' is no finite number");
+    require(value >= lowest && value <= highest, word, " is not from ", lowest, " to ", highest);
+    return value;
+  }
+
+  Vec3 vector(std::size_t k) const {
+    return {number<double>(k), number<double>(k + 1), number<double>(k + 2)};
+  }
+
+  template <class... Parts>
+  void require(bool holds, Parts const&... parts) const {
+    if (!holds) throw BadInput(path_, ", line ", number_, ": ", parts...);
+  }
+
+  std::vector<std::string> words, comment;
+
+ private:
+  static std::vector<std::string> split(std::string const& text) {
+    std::istringstream in(text);
+    return {std::istream_iterator<std::string>(in), {}};
+  }
+
+  std::string path_;
+  std::ifstream file_;
+  int64_t number_ = 1;
+};
+
+struct DataFile {
+  DataFile(std::string const& path, double cutoff_of_run) : line(path), cutoff(cutoff_of_run) {
+    // The header's lines start with a number, and the sections with their names.
+    for (; !line.words.empty() && std::isupper(int(line.words[0][0] & 0x7f)) == 0; line.next()) {
+      read_header_line();
+    }
+    line.require(count >= 2, "the header must give at least 2 atoms");
+    line.require(!masses.empty(), "the header lacks the number of atom types");
+    for (int axis = 0; axis < 3; ++axis) {
+      line.require(box.high[axis] > box.low[axis], "the header lacks a box along ", "xyz"[axis]);
+    }
+    while (!line.words.empty()) read_section();
+    line.require(!atoms.empty(), "the file has no section 'Atoms'");
+  }
+
+  void read_header_line() {
+    std::string const bounds = line.text(2);
+    if (line.text(1) == "atoms") {
+      count = line.number<int64_t>(0, 0, 1'000'000'000);
+    } else if (line.text(1) == "atom types") {
+      masses.assign(line.number<int>(0, 1, 10'000), 1);
+    } else if (bounds == "xlo xhi" || bounds == "ylo yhi" || bounds == "zlo zhi") {
+      box.low[bounds[0] - 'x'] = line.number<double>(0, -1e9, 1e9);
+      box.high[bounds[0] - 'x'] = line.number<double>(1, -1e9, 1e9);
+    } else if (line.text(3) == "xy xz yz") {
+      box.tilt = line.vector(0);
+    } else {
+      // Some programs write such lines as "0 bonds".
+      line.require(line.words[0] == "0" && (line.words.size() == 2 || line.words.size() == 3), "'",
+                   line.text(),
+                   "' is no header line of atom style atomic, with a box from xlo to zhi");
+    }
+  }
+
+  void read_section() {
+    std::string const name = line.text();
+    auto const read = [&](int64_t lines, std::size_t words, std::size_t or_words, auto const& one) {
+      line.require(sections.insert(name).second, "a second section '", name, "'");
+      for (int64_t k = 0; line.next(), k < lines; ++k) {
+        line.require(!line.words.empty(), "the file ends after ", k, " of the ", lines,
+                     " lines of '", name, "'");
+        line.require(line.words.size() == words || line.words.size() == or_words, "line ", k + 1,
+                     " of the ", lines, " in '", name, "' needs ", words, " values, not '",
+                     line.text(), "'");
+        one();
+      }
+    };
+    auto const require_style = [&](std::string const& style) {
+      std::string const given = line.comment.empty() ? style : line.comment[0];
+      line.require(given == style || given == style + "/kk" || given == style + "/omp" ||
+                       given == style + "/opt" || given == style + "/gpu",
+                   "the style is ", given, ", but only ", style, " is supported");
+    };
+    auto const types = int64_t(masses.size());
+    if (name == "Atoms") {
+      require_style("atomic");
+      read(count, 5, 8, [&] { read_atom(); });
+    } else if (name == "Velocities") {
+      line.require(!atoms.empty(), "'Velocities' must come after 'Atoms'");
+      read(count, 4, 4, [&] {
+        auto const entry = place_of_id.extract(line.number<int64_t>(0));
+        line.require(!entry.empty(), "no atom has the ID ", line.words[0],
+                     ", or it has a velocity");
+        atoms[entry.mapped()].v = line.vector(1);
+      });
+    } else if (name == "Masses") {
+      std::ranges::fill(masses, 0);
+      read(types, 2, 2, [&] {
+        line.require(masses[type(0)] == 0, "a second mass for type ", line.words[0]);
+        masses[type(0)] = line.number<double>(1, 1e-30, 1e30);
+      });
+    } else if (name == "Atom Type Labels") {
+      read(types, 2, 2, [&] { type_of_label[line.words[1]] = type(0); });
+    } else {
+      line.require(name == "Pair Coeffs" || name == "PairIJ Coeffs", "'", name,
+                   "' is no section of atom style atomic, or the one before has too many lines");
+      require_style("lj/cut");
+      std::size_t const k = name == "Pair Coeffs" ? 1 : 2;
+      read(k == 1 ? types : types * (types + 1) / 2, k + 2, k + 3, [&] {
+        line.require(line.number<double>(k) == 1 && line.number<double>(k + 1) == 1,
+                     "only an epsilon and a sigma of 1 are supported");
+        line.require(line.words.size() == k + 2 || line.number<double>(k + 2) == cutoff,
+                     "this cutoff is not that of --cutoff, ", cutoff);
+      });
+    }
+  }
+
+  void read_atom() {
+    auto const id = line.number<int64_t>(0, 1);
+    line.require(place_of_id.emplace(id, atoms.size()).second, "a second atom has the ID ", id);
+    // Image flags only count how often an atom has been wrapped.
+    for (std::size_t k = 5; k < line.words.size(); ++k) line.number<int>(k);
+    atoms.push_back({line.vector(2), {}, id, type(1)});
+  }
+
+  int type(std::size_t k) const {
+    auto const label = type_of_label.find(line.words[k]);
+    if (label != type_of_label.end()) return label->second;
+    return line.number<int>(k, 1, int(masses.size())) - 1;
+  }
+
+  Lines line;
+  double cutoff;
+  int64_t count = 0;
+  Upsweep::Box<3> box{.periodic = {true, true, true}};
+  std::vector<double> masses;
+  std::vector<Atom> atoms;
+  std::set<std::string> sections;
+  std::map<std::string, int> type_of_label;
+  std::unordered_map<int64_t, std::size_t> place_of_id;
+};
+
+}  // namespace
+
+System load_data_file(Process const& process, std::string const& path, double cutoff) {
+  System system;
+  std::vector<double> masses;
+  Vector<Atom> all;
+  process.on_first_rank([&] {
+    DataFile const file(path, cutoff);
+    system.box = file.box;
+    masses = file.masses;
+    all = to_device(file.atoms, "atoms of a data file");
+  });
+  MPI_Bcast(&system.box, sizeof system.box, MPI_BYTE, 0, process.ranks.comm());
+  masses.resize(process.sum(int64_t(masses.size())));
+  MPI_Bcast(masses.data(), int(masses.size()), MPI_DOUBLE, 0, process.ranks.comm());
+  system.mass_of_type = to_device(masses, "masses");
+  system.atoms.resize(int64_t(all.size()));
+  Atoms const atoms = system.atoms;
+  Kokkos::parallel_for(
+      "place atoms", all.size(), KOKKOS_LAMBDA(int i) { atoms.set(i, all(i)); });
+  return system;
+}
+
+}  // namespace Md
