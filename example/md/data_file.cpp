@@ -1,75 +1,13 @@
 #include "data_file.hpp"
 
-#include <charconv>
-#include <fstream>
-#include <iterator>
 #include <map>
 #include <set>
 #include <unordered_map>
 
+#include "lines.hpp"
+
 namespace Md {
 namespace {
-
-/// The lines of a file that hold more than a comment, as words.
-class Lines {
- public:
-  explicit Lines(std::string const& path) : path_(path), file_(path) {
-    std::string title;
-    if (!std::getline(file_, title)) throw BadInput("cannot read '", path, "', or it is empty");
-    next();
-  }
-
-  /// At the end of the file, there are no words.
-  void next() {
-    words.clear();
-    for (std::string line; words.empty() && std::getline(file_, line); ++number_) {
-      std::size_t const hash = std::min(line.find('#'), line.size());
-      words = split(line.substr(0, hash));
-      comment = split(line.substr(std::min(hash + 1, line.size())));
-    }
-  }
-
-  /// The words from `first` on.
-  std::string text(std::size_t first = 0) const {
-    std::string joined;
-    for (std::size_t k = first; k < words.size(); ++k) joined += (k > first ? " " : "") + words[k];
-    return joined;
-  }
-
-  template <class T>
-  T number(std::size_t k, T lowest = std::numeric_limits<T>::lowest(),
-           T highest = std::numeric_limits<T>::max()) const {
-    std::string_view const word = words[k];
-    T value{};
-    auto const [stop, error] =
-        std::from_chars(word.begin() + int(word[0] == '+'), word.end(), value);
-    require(error == std::errc() && stop == word.end() && std::isfinite(double(value)), "'", word,
-            std::is_integral_v<T> ? "' is no whole number" : "' is no finite number");
-    require(value >= lowest && value <= highest, word, " is not from ", lowest, " to ", highest);
-    return value;
-  }
-
-  Vec3 vector(std::size_t k) const {
-    return {number<double>(k), number<double>(k + 1), number<double>(k + 2)};
-  }
-
-  template <class... Parts>
-  void require(bool holds, Parts const&... parts) const {
-    if (!holds) throw BadInput(path_, ", line ", number_, ": ", parts...);
-  }
-
-  std::vector<std::string> words, comment;
-
- private:
-  static std::vector<std::string> split(std::string const& text) {
-    std::istringstream in(text);
-    return {std::istream_iterator<std::string>(in), {}};
-  }
-
-  std::string path_;
-  std::ifstream file_;
-  int64_t number_ = 1;
-};
 
 struct DataFile {
   DataFile(std::string const& path, double cutoff_of_run) : line(path), cutoff(cutoff_of_run) {
@@ -79,15 +17,17 @@ struct DataFile {
     }
     line.require(count >= 2, "the header must give at least 2 atoms");
     line.require(!masses.empty(), "the header lacks the number of atom types");
+    if (squared(edges[0]) > 0) turn_box();
     for (int axis = 0; axis < 3; ++axis) {
-      line.require(box.high[axis] > box.low[axis], "the header lacks a box along ", "xyz"[axis]);
+      line.require(box.high[axis] > box.low[axis], "the box has no length along ", "xyz"[axis],
+                   ", or is left-handed");
     }
     while (!line.words.empty()) read_section();
     line.require(!atoms.empty(), "the file has no section 'Atoms'");
   }
 
   void read_header_line() {
-    std::string const bounds = line.text(2);
+    std::string const bounds = line.text(2), edge = line.text(3);
     if (line.text(1) == "atoms") {
       count = line.number<int64_t>(0, 0, 1'000'000'000);
     } else if (line.text(1) == "atom types") {
@@ -95,15 +35,33 @@ struct DataFile {
     } else if (bounds == "xlo xhi" || bounds == "ylo yhi" || bounds == "zlo zhi") {
       box.low[bounds[0] - 'x'] = line.number<double>(0, -1e9, 1e9);
       box.high[bounds[0] - 'x'] = line.number<double>(1, -1e9, 1e9);
-    } else if (line.text(3) == "xy xz yz") {
+    } else if (edge == "xy xz yz") {
       box.tilt = line.vector(0);
+    } else if (edge == "avec" || edge == "bvec" || edge == "cvec") {
+      edges[edge[0] - 'a'] = line.vector(0);
+    } else if (edge == "abc origin") {
+      box.low = line.vector(0);
     } else {
       // Some programs write such lines as "0 bonds".
       line.require(line.words[0] == "0" && (line.words.size() == 2 || line.words.size() == 3), "'",
-                   line.text(),
-                   "' is no header line of atom style atomic, with a box from xlo to zhi");
+                   line.text(), "' is no header line of atom style atomic");
     }
   }
+
+  /// As LAMMPS does, this turns a box that is given by its edges about its corner, until the first
+  /// edge lies along x and the second in the plane of x and y.
+  void turn_box() {
+    auto const unit = [](Vec3 const& u) { return 1 / std::sqrt(squared(u)) * u; };
+    Vec3 const x = unit(edges[0]), y = unit(edges[1] - dot(edges[1], x) * x);
+    axes = {
+        x, y, {x[1] * y[2] - x[2] * y[1], x[2] * y[0] - x[0] * y[2], x[0] * y[1] - x[1] * y[0]}};
+    Vec3 const a = turned(edges[0]), b = turned(edges[1]), c = turned(edges[2]);
+    box.high = box.low + Vec3{a[0], b[1], c[2]};
+    box.tilt = {b[0], c[0], c[1]};
+    pivot = box.low;
+  }
+
+  Vec3 turned(Vec3 const& u) const { return {dot(axes[0], u), dot(axes[1], u), dot(axes[2], u)}; }
 
   void read_section() {
     std::string const name = line.text();
@@ -134,7 +92,7 @@ struct DataFile {
         auto const entry = place_of_id.extract(line.number<int64_t>(0));
         line.require(!entry.empty(), "no atom has the ID ", line.words[0],
                      ", or it has a velocity");
-        atoms[entry.mapped()].v = line.vector(1);
+        atoms[entry.mapped()].v = turned(line.vector(1));
       });
     } else if (name == "Masses") {
       std::ranges::fill(masses, 0);
@@ -163,7 +121,7 @@ struct DataFile {
     line.require(place_of_id.emplace(id, atoms.size()).second, "a second atom has the ID ", id);
     // Image flags only count how often an atom has been wrapped.
     for (std::size_t k = 5; k < line.words.size(); ++k) line.number<int>(k);
-    atoms.push_back({line.vector(2), {}, id, type(1)});
+    atoms.push_back({pivot + turned(line.vector(2) - pivot), {}, id, type(1)});
   }
 
   int type(std::size_t k) const {
@@ -176,6 +134,8 @@ struct DataFile {
   double cutoff;
   int64_t count = 0;
   Upsweep::Box<3> box{.periodic = {true, true, true}};
+  Kokkos::Array<Vec3, 3> edges{}, axes{Vec3{1, 0, 0}, Vec3{0, 1, 0}, Vec3{0, 0, 1}};
+  Vec3 pivot{};
   std::vector<double> masses;
   std::vector<Atom> atoms;
   std::set<std::string> sections;

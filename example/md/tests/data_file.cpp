@@ -61,6 +61,8 @@ TEST(DataFile, GivesOneStateHoweverItIsWritten) {
       {" # atomic", ""},
       {"1 1 1\n10 1 2.25 1 1\n20 1 -29 4 5",
        "1 1 1 0 0 0\n10 1 2.25 1 1 -1 3 0\n20 1 1 4 5 -3 0 0"},
+      {"-1 9 xlo xhi\n0 8 ylo yhi\n0 7.5 zlo zhi\n2 -1 0.5 xy xz yz",
+       "10 0 0 avec\n2 8 0 bvec\n-1 0.5 7.5 cvec\n-1 0 0 abc origin"},
       {"3 atoms", "3 atoms\n0 bonds\n0 bond types"},
       {"Masses\n\n1 1\n2 4", "Atom Type Labels\n\n1 Ar\n2 Kr\n\nMasses\n\nKr 4\nAr 1"},
       {"Atoms #", "Pair Coeffs # lj/cut/kk\n\n1 1 1\n2 1 1\n\nAtoms #"},
@@ -85,15 +87,26 @@ TEST(DataFile, GivesOneStateHoweverItIsWritten) {
   }
 }
 
+TEST(DataFile, WithATurnedBoxIsTurnedBack) {
+  System const system = load_with("-1 9 xlo xhi\n0 8 ylo yhi\n0 7.5 zlo zhi\n2 -1 0.5 xy xz yz",
+                                  "0 10 0 avec\n0 2 8 bvec\n7.5 -1 0.5 cvec\n-1 0 0 abc origin");
+  EXPECT_EQ(squared(system.box.high - Vec3{9, 8, 7.5}), 0);
+  EXPECT_EQ(squared(system.box.tilt - Vec3{2, -1, 0.5}), 0);
+  auto const atoms = collect(Process(MPI_COMM_WORLD), system.atoms);
+  if (atoms.empty()) return;
+  EXPECT_EQ(squared(atoms[1].x - Vec3{3, 5, -28}), 0);
+  EXPECT_EQ(squared(atoms[1].v - Vec3{0, -1, 0}), 0);
+}
+
 TEST(DataFile, ThatIsBadIsRefusedOnAllRanksWithItsLine) {
   char const* const faults[][3] = {
       {"3 atoms", "4 atoms", "line 21: line 4 of the 4 in 'Atoms' needs 5 values"},
       {"3 atoms", "2 atoms", "line 19: '20 1 -29 4 5' is no section"},
       {"3 atoms", "3 atoms\n2 bonds", "line 4: '2 bonds' is no header line"},
-      {"3 atoms", "3 atoms\n1 0 0 avec", "line 4: '1 0 0 avec' is no header line"},
+      {"2 -1 0.5 xy xz yz", "1 0 0 avec\n0 0 1 bvec\n0 1 0 cvec", "line 12: the box has no length"},
       {"3 atoms", "", "line 10: the header must give at least 2 atoms"},
       {"2 atom types", "", "line 10: the header lacks the number of atom types"},
-      {"0 8 ylo", "8 8 ylo", "line 10: the header lacks a box along y"},
+      {"0 8 ylo", "8 8 ylo", "line 10: the box has no length along y"},
       {"2 4", "2 0", "line 13: 0 is not from"},
       {"2 4", "1 4", "line 13: a second mass"},
       {"# atomic", "# charge", "line 15: the style is charge"},
