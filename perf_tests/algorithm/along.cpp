@@ -63,7 +63,7 @@ void add_cases() {
   add_matrix("4 x n/4", {4, quarter, quarter}, target);
   add_matrix("rows of 37 at pitch 40", {quarter / 10, 37, 40}, {});
   for (bool scan : {true, false}) {
-    add_rank_sizes(std::string(scan ? "scan" : "reduce") + " along 0 of n x 3", [=](Race& race) {
+    add_small_sizes(std::string(scan ? "scan" : "reduce") + " along 0 of n x 3", [=](Race& race) {
       along(race, {race.size, 3, 3}, 0, scan, {});
     });
   }

@@ -82,7 +82,7 @@ void add_cases() {
     for (int64_t n : {int64_t(1) << 18, largest}) {
       add_case(name + ' ' + power_name(n), [=](Race& race) { body(race, n); });
     }
-    add_rank_sizes(name, [=](Race& race) { body(race, race.size); });
+    add_small_sizes(name, [=](Race& race) { body(race, race.size); });
   };
   add("counts_to_offsets", counts_to_offsets, on_gpu ? 1 << 28 : 1 << 26);
   add("scatter", scatter, 1 << 24);

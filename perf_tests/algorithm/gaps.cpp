@@ -22,8 +22,8 @@ struct Ranges {
   int count;
   Vector<int> lengths, begins, ends;
 
-  static Ranges make(int width) {
-    int const count = int(large / width);
+  static Ranges make(int64_t size, int width) {
+    int const count = int(size / width);
     auto const lengths = tabulate<int>(
         count, KOKKOS_LAMBDA(int64_t s) { return width / 2 + scramble(s) % (width / 2 + 1); });
     auto const begins = tabulate<int>(
@@ -35,8 +35,8 @@ struct Ranges {
 };
 
 void reduce_ranges(Race& race, int width) {
-  Ranges const ranges = Ranges::make(width);
-  auto const in = small_items<float>(large);
+  Ranges const ranges = Ranges::make(race.size, width);
+  auto const in = small_items<float>(race.size);
   Vector<float> const sums("sums", ranges.count);
   Upsweep::Workspace const ws{Exec()};
   auto const by = Upsweep::by_ranges(ranges.begins, ranges.ends);
@@ -61,10 +61,10 @@ void reduce_ranges(Race& race, int width) {
 template <class T, class Layout>
 void scan_rows(Race& race, int width) {
   using Table = Kokkos::View<T**, Layout, Exec::memory_space>;
-  Ranges const ranges = Ranges::make(width);
+  Ranges const ranges = Ranges::make(race.size, width);
   auto const counts = ranges.lengths;
-  auto const items = small_items<T>(large);
-  Vector<T> const results("results", large);
+  auto const items = small_items<T>(race.size);
+  Vector<T> const results("results", race.size);
   Table const in(items.data(), ranges.count, width), out(results.data(), ranges.count, width);
   Upsweep::Workspace const ws{Exec()};
   race.enter("Upsweep", [&] {
@@ -90,18 +90,19 @@ void scan_rows(Race& race, int width) {
 
 void is_sorted(Race& race) {
   auto const keys = tabulate<int>(
-      large, KOKKOS_LAMBDA(int64_t i) { return i; });
+      race.size, KOKKOS_LAMBDA(int64_t i) { return i; });
   int const* const first = keys.data();
   Upsweep::Workspace const ws{Exec()};
   bool answer = false;
   race.enter("Upsweep", [&] { answer = Upsweep::is_sorted(ws, keys); });
 #ifdef KOKKOS_ENABLE_CUDA
   race.enter("Thrust", [&] {
-    answer = thrust::is_sorted(thrust::cuda::par.on(Exec().cuda_stream()), first, first + large);
+    answer =
+        thrust::is_sorted(thrust::cuda::par.on(Exec().cuda_stream()), first, first + race.size);
   });
 #else
   race.enter("std with TBB",
-             [&] { answer = std::is_sorted(std::execution::par_unseq, first, first + large); });
+             [&] { answer = std::is_sorted(std::execution::par_unseq, first, first + race.size); });
 #endif
   race.run([&] { return std::exchange(answer, false); });
 }
@@ -109,15 +110,15 @@ void is_sorted(Race& race) {
 void add_cases() {
   for (int width : {8, 96, 4096}) {
     std::string const of = ", width " + std::to_string(width);
-    add_case("reduce by_ranges" + of, [=](Race& race) { reduce_ranges(race, width); });
-    add_case("scan padded_rows, int32, LayoutRight" + of,
-             [=](Race& race) { scan_rows<int, Kokkos::LayoutRight>(race, width); });
-    add_case("scan padded_rows, float, LayoutRight" + of,
-             [=](Race& race) { scan_rows<float, Kokkos::LayoutRight>(race, width); });
-    add_case("scan padded_rows, float, LayoutLeft" + of,
-             [=](Race& race) { scan_rows<float, Kokkos::LayoutLeft>(race, width); });
+    add_sizes("reduce by_ranges" + of, large, [=](Race& race) { reduce_ranges(race, width); });
+    add_sizes("scan padded_rows, int32, LayoutRight" + of, large,
+              [=](Race& race) { scan_rows<int, Kokkos::LayoutRight>(race, width); });
+    add_sizes("scan padded_rows, float, LayoutRight" + of, large,
+              [=](Race& race) { scan_rows<float, Kokkos::LayoutRight>(race, width); });
+    add_sizes("scan padded_rows, float, LayoutLeft" + of, large,
+              [=](Race& race) { scan_rows<float, Kokkos::LayoutLeft>(race, width); });
   }
-  add_case("is_sorted", is_sorted);
+  add_sizes("is_sorted", large, is_sorted);
 }
 
 }  // namespace Bench

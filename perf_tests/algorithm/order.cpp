@@ -113,7 +113,7 @@ void smallest(Race& race, int k) {
   });
 }
 
-void search(Race& race, bool is_in_order) {
+void search(Race& race, bool is_in_order, bool is_upper = false) {
   int64_t const n = race.size;
   auto const keys = tabulate<int>(
       n, KOKKOS_LAMBDA(int64_t i) { return 16 * i + scramble(i) % 16; });
@@ -124,18 +124,27 @@ void search(Race& race, bool is_in_order) {
   Vector<int> const out("out", n);
   Upsweep::Workspace const ws{Exec()};
   // No peer checks the order of its keys.
-  race.enter("Upsweep", [&] { Upsweep::lower_bound(ws, keys, queries, out, Upsweep::unchecked); });
-  race.enter("checked", [&] { Upsweep::lower_bound(ws, keys, queries, out); });
+  auto const call = [&](auto... options) {
+    is_upper ? Upsweep::upper_bound(ws, keys, queries, out, options...)
+             : Upsweep::lower_bound(ws, keys, queries, out, options...);
+  };
+  race.enter("Upsweep", [&] { call(Upsweep::unchecked); });
+  race.enter("checked", [&] { call(); });
+  int const* const first = keys.data();
 #ifdef KOKKOS_ENABLE_CUDA
   auto const by_thrust = [&] {
-    thrust::lower_bound(thrust::cuda::par_nosync.on(Exec().cuda_stream()), keys.data(),
-                        keys.data() + n, queries.data(), queries.data() + n, out.data());
+    auto const on = thrust::cuda::par_nosync.on(Exec().cuda_stream());
+    is_upper
+        ? thrust::upper_bound(on, first, first + n, queries.data(), queries.data() + n, out.data())
+        : thrust::lower_bound(on, first, first + n, queries.data(), queries.data() + n, out.data());
   };
   race.enter("Thrust", by_thrust, within(is_in_order ? 0.6 : 0));
 #else
-  race.enter("std::lower_bound", [&] {
+  race.enter("std", [&] {
     Kokkos::parallel_for(n, [&](int64_t q) {
-      out(q) = int(std::lower_bound(keys.data(), keys.data() + n, queries(q)) - keys.data());
+      out(q) = int((is_upper ? std::upper_bound(first, first + n, queries(q))
+                             : std::lower_bound(first, first + n, queries(q))) -
+                   first);
     });
   });
 #endif
@@ -162,6 +171,8 @@ void add_cases() {
   add_sizes("top_k, 1000", large, [](Race& race) { smallest(race, 1000); });
   add_sizes("lower_bound, sorted queries", large / 4, [](Race& race) { search(race, true); });
   add_sizes("lower_bound, random queries", large / 4, [](Race& race) { search(race, false); });
+  add_sizes("upper_bound, random queries", large / 4,
+            [](Race& race) { search(race, false, true); });
 }
 
 }  // namespace Bench

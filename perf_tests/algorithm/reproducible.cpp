@@ -89,7 +89,8 @@ void add_cases() {
   add_scan<double>("positive double", n, 0x1p-25, false, target);
   add_scan<float>("float", n, 1, true, {});
   add_case("reproducible reduce double " + power_name(n), [=](Race& race) { reduce(race, n); });
-  add_rank_sizes("reproducible reduce double", [](Race& race) { reduce(race, race.size); });
+  add_scan<double>("double", 1 << 18, 1, true, {});
+  add_small_sizes("reproducible reduce double", [](Race& race) { reduce(race, race.size); });
   for (int64_t length : {37, 100'000}) {
     add_case("reproducible scan by offsets, length " + std::to_string(length),
              [=](Race& race) { scan_segments(race, n / 4, length); });

@@ -1,10 +1,13 @@
 #include <Kokkos_StdAlgorithms.hpp>
 #include <Upsweep_Scan.hpp>
-#include <support/data.hpp>
+#include <support/by_hand.hpp>
 
 #ifdef KOKKOS_ENABLE_CUDA
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
+#if CUB_VERSION >= 300500
+#include <cuda/execution>
+#endif
 #else
 #include <execution>
 #include <numeric>
@@ -15,6 +18,28 @@ namespace Bench {
 struct ScanTargets {
   Target copy = {}, cub = {}, serial = {}, others = {};
 };
+
+#ifdef KOKKOS_ENABLE_CUDA
+/// From 3.5 on, CUB has a scan whose bits repeat. It takes its scratch from the default pool.
+template <class T>
+void enter_repeatable_cub([[maybe_unused]] Race& race, [[maybe_unused]] Vector<T> const& in,
+                          [[maybe_unused]] Vector<T> const& out) {
+#if CUB_VERSION >= 300500
+  // Otherwise the pool would give that scratch back at each fence.
+  cudaMemPool_t pool = nullptr;
+  std::uint64_t all = UINT64_MAX;
+  cudaDeviceGetDefaultMemPool(&pool, Exec().cuda_device());
+  cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &all);
+  race.enter("CUB, repeatable", [=] {
+    namespace execution = cuda::execution;
+    cuda::std::execution::env const demands{execution::require(execution::determinism::run_to_run),
+                                            cuda::stream_ref(Exec().cuda_stream())};
+    static_cast<void>(
+        cub::DeviceScan::ExclusiveSum(in.data(), out.data(), int(in.size()), demands));
+  });
+#endif
+}
+#endif
 
 template <class T>
 void scan(Race& race, int64_t n, ScanTargets targets) {
@@ -44,6 +69,7 @@ void scan(Race& race, int64_t n, ScanTargets targets) {
         cub::DeviceScan::ExclusiveSum(scratch, bytes, in.data(), out.data(), int(n), stream);
       },
       targets.cub);
+  if constexpr (std::is_floating_point_v<T>) enter_repeatable_cub(race, in, out);
 #else
   T const* const first = in.data();
   race.enter(
@@ -86,6 +112,25 @@ void add_other_sum(std::string const& type) {
            [](Race& race) { other_scan<T>(race, Upsweep::Sum{}, cuda::std::plus<T>{}); });
 }
 #endif
+
+void inclusive_scan(Race& race) {
+  int64_t const n = race.size;
+  auto const in = small_items<int>(n);
+  Vector<int> const out("out", n);
+  Upsweep::Workspace const ws{Exec()};
+  race.enter("Upsweep", [&] { Upsweep::inclusive_scan(ws, in, out); });
+  race.enter_copy(8 * n);
+  race.enter("Kokkos inclusive_scan",
+             [&] { Kokkos::Experimental::inclusive_scan(Exec(), in, out); });
+#ifdef KOKKOS_ENABLE_CUDA
+  enter_cub(race, "CUB", [&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
+    cub::DeviceScan::InclusiveSum(scratch, bytes, in.data(), out.data(), int(n), stream);
+  });
+#else
+  race.enter("std", [&] { std::inclusive_scan(in.data(), in.data() + n, out.data()); });
+#endif
+  run_agreeing(race, out);
+}
 
 template <class T>
 void reduce(Race& race, int64_t n, Target target) {
@@ -205,10 +250,11 @@ void add_cases() {
     });
   });
 #endif
-  add_rank_sizes("scan int32", [](Race& race) { scan<int>(race, race.size, {}); });
-  add_rank_sizes("scan double", [](Race& race) { scan<double>(race, race.size, {}); });
-  add_rank_sizes("reduce int32", [](Race& race) { reduce<int>(race, race.size, {}); });
-  add_rank_sizes("reduce double", [](Race& race) { reduce<double>(race, race.size, {}); });
+  add_sizes("inclusive_scan", large, inclusive_scan);
+  add_small_sizes("scan int32", [](Race& race) { scan<int>(race, race.size, {}); });
+  add_small_sizes("scan double", [](Race& race) { scan<double>(race, race.size, {}); });
+  add_small_sizes("reduce int32", [](Race& race) { reduce<int>(race, race.size, {}); });
+  add_small_sizes("reduce double", [](Race& race) { reduce<double>(race, race.size, {}); });
   add_sweep("scan", [](Race& race, int64_t n) {
     scan<int>(race, n, {.cub = never_slower, .serial = never_slower});
   });

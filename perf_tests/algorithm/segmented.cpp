@@ -1,8 +1,8 @@
-#include <Upsweep_Flags.hpp>
 #include <Upsweep_Segmented.hpp>
-#include <support/by_hand.hpp>
+#include <support/by_segment.hpp>
 
 #ifdef KOKKOS_ENABLE_CUDA
+#include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_segmented_reduce.cuh>
 #endif
@@ -10,7 +10,6 @@
 namespace Bench {
 
 constexpr int64_t large = on_gpu ? 1 << 28 : 1 << 26;
-using Teams = Kokkos::TeamPolicy<Exec>;
 
 Segments power_law(int64_t size) {
   return Segments::make(
@@ -31,6 +30,47 @@ Vector<char> heads_of(Vector<int> const& keys) {
       keys.size(), KOKKOS_LAMBDA(int64_t i) { return i == 0 || keys(i) != keys(i - 1); });
 }
 
+/// A user's scan and sum of segment `s`: by one thread, and by the members of a nested range.
+struct ScanSegment {
+  Vector<int> offsets, in, out;
+
+  KOKKOS_FUNCTION void operator()(int64_t s) const {
+    for (int i = offsets(s), end = offsets(s + 1), sum = 0; i < end; ++i) {
+      int const item = in(i);
+      out(i) = sum;
+      sum += item;
+    }
+  }
+
+  template <class Nested>
+  KOKKOS_FUNCTION void operator()(int64_t s, Nested const& range) const {
+    int const first = offsets(s);
+    Kokkos::parallel_scan(range(0, offsets(s + 1) - first), [&](int i, int& sum, bool last_pass) {
+      int const item = in(first + i);
+      if (last_pass) out(first + i) = sum;
+      sum += item;
+    });
+  }
+};
+
+struct SumSegment {
+  Vector<int> offsets, in, out;
+
+  KOKKOS_FUNCTION void operator()(int64_t s) const {
+    int sum = 0;
+    for (int i = offsets(s), end = offsets(s + 1); i < end; ++i) sum += in(i);
+    out(s) = sum;
+  }
+
+  template <class Nested>
+  KOKKOS_FUNCTION void operator()(int64_t s, Nested const& range) const {
+    int total = 0;
+    Kokkos::parallel_reduce(
+        range(offsets(s), offsets(s + 1)), [&](int i, int& sum) { sum += in(i); }, total);
+    out(s) = total;
+  }
+};
+
 void scan(Race& race, Segments const& segments, By by, Target target) {
   int64_t const size = race.size;
   auto const in = small_items<int>(size);
@@ -48,19 +88,8 @@ void scan(Race& race, Segments const& segments, By by, Target target) {
                               : by == By::flags ? size
                                                 : 4 * size),
                   target);
-  auto const row = KOKKOS_LAMBDA(Teams::member_type const& team) {
-    int const first = offsets(team.league_rank());
-    Kokkos::parallel_scan(Kokkos::TeamThreadRange(team, offsets(team.league_rank() + 1) - first),
-                          [&](int i, int& sum, bool last_pass) {
-                            int const item = in(first + i);
-                            if (last_pass) out(first + i) = sum;
-                            sum += item;
-                          });
-  };
-  if (by == By::offsets) {
-    race.enter("team per row",
-               [&] { Kokkos::parallel_for(Teams(int(segments.count), Kokkos::AUTO), row); });
-  }
+  ScanSegment const by_hand{offsets, in, out};
+  if (by == By::offsets) enter_by_segment(race, segments.count, by_hand, by_hand);
 #ifdef KOKKOS_ENABLE_CUDA
   enter_cub(
       race, "CUB by key",
@@ -94,24 +123,31 @@ void reduce(Race& race, Segments const& segments, By by, Target target) {
   });
   race.enter_copy(4 * (size + segments.count) + (by == By::offsets ? 4 * segments.count : size),
                   target);
-  auto const row = KOKKOS_LAMBDA(Teams::member_type const& team) {
-    int const s = team.league_rank();
-    int total = 0;
-    Kokkos::parallel_reduce(
-        Kokkos::TeamThreadRange(team, offsets(s), offsets(s + 1)),
-        [&](int i, int& sum) { sum += in(i); }, total);
-    if (team.team_rank() == 0) out(s) = total;
-  };
+  SumSegment const by_hand{offsets, in, out};
   if (by == By::offsets) {
-    race.enter("team per row",
-               [&] { Kokkos::parallel_for(Teams(int(segments.count), Kokkos::AUTO), row); });
+    race.enter("unchecked", [&] {
+      Upsweep::segmented_reduce(ws, in, out, Upsweep::by_offsets(offsets), Upsweep::unchecked);
+    });
+    enter_by_segment(race, segments.count, by_hand, by_hand);
+  }
 #ifdef KOKKOS_ENABLE_CUDA
+  if (by == By::offsets) {
     enter_cub(race, "CUB", [&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
       cub::DeviceSegmentedReduce::Sum(scratch, bytes, in.data(), out.data(), int(segments.count),
                                       offsets.data(), offsets.data() + 1, stream);
     });
-#endif
   }
+  // It is given a key for each item, and has no result for an empty segment.
+  auto const is_filled = KOKKOS_LAMBDA(int64_t s) { return offsets(s) < offsets(s + 1); };
+  Vector<int> const names("names", segments.count);
+  if (all_of(segments.count, is_filled)) {
+    enter_cub(race, "CUB by key", [&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
+      cub::DeviceReduce::ReduceByKey(scratch, bytes, segments.keys.data(), names.data(), in.data(),
+                                     out.data(), count.data(), cuda::std::plus<>(), int(size),
+                                     stream);
+    });
+  }
+#endif
   auto const is_right = KOKKOS_LAMBDA(int64_t s) {
     return out(s) == sums(offsets(s + 1)) - sums(offsets(s));
   };
@@ -128,29 +164,9 @@ void short_sums(Race& race, int length) {
   auto const by = Upsweep::by_offsets(offsets);
   race.enter("Upsweep", [&] { Upsweep::segmented_reduce(ws, in, out, by, Upsweep::unchecked); });
   race.enter("checked", [&] { Upsweep::segmented_reduce(ws, in, out, by); });
-  auto const fold = KOKKOS_LAMBDA(int s) {
-    int sum = 0;
-    for (int i = offsets(s), end = offsets(s + 1); i < end; ++i) sum += in(i);
-    out(s) = sum;
-  };
-  race.enter(
-      "thread per segment", [&] { Kokkos::parallel_for(out.size(), fold); },
-      within(on_gpu ? 1.05 : 0));
+  SumSegment const by_hand{offsets, in, out};
+  enter_by_segment(race, int64_t(out.size()), by_hand, by_hand, within(on_gpu ? 1.05 : 0));
   run_agreeing(race, out);
-}
-
-template <class Flag>
-void flag_heads(Race& race) {
-  int64_t const size = race.size;
-  auto const keys = segments_between(size, 1, 7).keys;
-  Vector<Flag> const flags("flags", size);
-  Upsweep::Workspace const ws{Exec()};
-  race.enter("Upsweep", [&] { Upsweep::flag_heads(ws, keys, flags); });
-  race.enter_copy(size * (4 + sizeof(Flag)), within(on_gpu ? 1.15 : 1.5));
-  auto const is_right = KOKKOS_LAMBDA(int64_t i) {
-    return flags(i) == Flag(i == 0 || keys(i) != keys(i - 1));
-  };
-  race.run([&] { return spoil(all_of(size, is_right), flags); });
 }
 
 void add_shape(std::string const& shape, double on_cpu, bool has_empties,
@@ -187,8 +203,6 @@ void add_cases() {
   add_sizes("scan by keys, length 1000", large, [=](Race& race) {
     scan(race, segments_between(race.size, 1000, 1000), By::keys, by_keys);
   });
-  add_sizes("flag_heads into bytes", large, flag_heads<char>);
-  add_sizes("flag_heads into int32", large, flag_heads<int>);
 }
 
 }  // namespace Bench

@@ -3,11 +3,14 @@
 #include <support/by_hand.hpp>
 
 #ifdef KOKKOS_ENABLE_CUDA
+#include <thrust/iterator/counting_iterator.h>
+
 #include <cub/device/device_partition.cuh>
 #include <cub/device/device_select.cuh>
 #else
 #include <algorithm>
 #include <execution>
+#include <numeric>
 #endif
 
 namespace Bench {
@@ -31,6 +34,31 @@ void enter_peers(Race& race, int64_t bytes, ByHand const& by_hand) {
   enter_by_hand(race, on_gpu ? either(faster_by(3)) : faster_by(2), by_hand);
 }
 
+#ifndef KOKKOS_ENABLE_CUDA
+/// Writes `item(i)` for each `i` that `keep` accepts. Every item is stored, and only a kept one
+/// moves the place on. Several threads first count their shares.
+template <class Keep, class Item>
+void enter_branch_free(Race& race, int64_t n, Vector<int> const& out, Keep keep, Item item) {
+  for (int const shares : {1, Exec().concurrency()}) {
+    race.enter("branch-free loop", [=, starts = std::vector<int64_t>(shares)]() mutable {
+      Kokkos::parallel_for(shares - 1, [&](int t) {
+        int kept = 0;
+        for (int64_t i = n * t / shares, end = n * (t + 1) / shares; i < end; ++i)
+          kept += int(keep(i));
+        starts[t + 1] = kept;
+      });
+      std::partial_sum(starts.begin(), starts.end(), starts.begin());
+      Kokkos::parallel_for(shares, [&](int t) {
+        int64_t i = n * t / shares, end = n * (t + 1) / shares;
+        // A store after the last kept item would land in the next share.
+        while (end > i && !keep(end - 1)) --end;
+        for (int* to = out.data() + starts[t]; i < end; to += int(keep(i++))) *to = item(i);
+      });
+    });
+  }
+}
+#endif
+
 /// `target` is against CUB or the serial algorithm.
 void select(Race& race, int64_t n, Target target, Target others) {
   auto const in = signed_items(n);
@@ -53,6 +81,8 @@ void select(Race& race, int64_t n, Target target, Target others) {
       target);
 #else
   int const* const first = in.data();
+  enter_branch_free(
+      race, n, out, [=](int64_t i) { return first[i] >= 0; }, [=](int64_t i) { return first[i]; });
   race.enter(
       "std", [&] { std::copy_if(first, first + n, out.data(), NotNegative{}); }, target);
   race.enter(
@@ -75,6 +105,57 @@ void select_indices(Race& race) {
   auto const body = KOKKOS_LAMBDA(int i, int& rank, bool last_pass) {
     if (!keep(i)) return;
     if (last_pass) out(rank) = i;
+    ++rank;
+  };
+  enter_peers(race, 6 * size, [&](auto const& loops) { loops.scan(size, body); });
+#ifdef KOKKOS_ENABLE_CUDA
+  enter_cub(race, "CUB", [&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
+    cub::DeviceSelect::FlaggedIf(scratch, bytes, thrust::counting_iterator<int>(0), in.data(),
+                                 out.data(), count.data(), size, NotNegative{}, stream);
+  });
+#else
+  enter_branch_free(race, size, out, keep, [](int64_t i) { return int(i); });
+#endif
+  run_agreeing(race, out);
+}
+
+/// The items that have a flag of one byte.
+void select_flagged(Race& race) {
+  int64_t const size = race.size;
+  auto const in = signed_items(size);
+  auto const flags = tabulate<char>(
+      size, KOKKOS_LAMBDA(int64_t i) { return in(i)&1; });
+  Vector<int> const out("out", size);
+  Counter const count("count");
+  Upsweep::Workspace const ws{Exec()};
+  auto const keep = KOKKOS_LAMBDA(int64_t i) { return flags(i) != 0; };
+  auto const copy = KOKKOS_LAMBDA(int64_t place, int64_t i) { out(place) = in(i); };
+  race.enter("Upsweep", [&] {
+    Upsweep::select_indices(ws, size, Upsweep::sink(copy), keep, Upsweep::total(count));
+  });
+  race.enter_copy(7 * size);
+#ifdef KOKKOS_ENABLE_CUDA
+  enter_cub(race, "CUB", [&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
+    cub::DeviceSelect::Flagged(scratch, bytes, in.data(), flags.data(), out.data(), count.data(),
+                               size, stream);
+  });
+#else
+  enter_branch_free(race, size, out, keep, [=](int64_t i) { return in(i); });
+#endif
+  run_agreeing(race, out);
+}
+
+void count_missing_before(Race& race) {
+  int64_t const size = race.size;
+  auto const index = signed_items(size);
+  Vector<int> const out("out", size);
+  Counter const count("count");
+  Upsweep::Workspace const ws{Exec()};
+  race.enter("Upsweep",
+             [&] { Upsweep::count_missing_before(ws, index, out, Upsweep::total(count)); });
+  auto const body = KOKKOS_LAMBDA(int i, int& rank, bool last_pass) {
+    if (index(i) < 0) return;
+    if (last_pass) out(rank) = i - rank;
     ++rank;
   };
   enter_peers(race, 6 * size, [&](auto const& loops) { loops.scan(size, body); });
@@ -205,12 +286,14 @@ void add_cases() {
            : select(race, 1 << 26, faster_by(7), faster_by(7));
   });
   add_sizes("select_indices", large, select_indices);
+  add_sizes("select by flags", large, select_flagged);
+  add_sizes("count_missing_before", large, count_missing_before);
   add_sizes("partition", large, partition);
   add_sizes("compact_index", large, compact_index);
   add_sizes("backfill", large, backfill);
   add_sizes("expand, counts 1 to 7", large, [](Race& race) { expand(race, 1, 7); });
   add_sizes("expand, counts of 1000", large, [](Race& race) { expand(race, 1000, 1000); });
-  add_rank_sizes("select", [](Race& race) { select(race, race.size, {}, {}); });
+  add_small_sizes("select", [](Race& race) { select(race, race.size, {}, {}); });
   add_sweep("select", [](Race& race, int64_t n) { select(race, n, never_slower, {}); });
 }
 

@@ -1,9 +1,7 @@
 #include <Upsweep_Sort.hpp>
 #include <support/by_hand.hpp>
 
-#ifdef KOKKOS_ENABLE_CUDA
-#include <cub/device/device_merge.cuh>
-#else
+#ifndef KOKKOS_ENABLE_CUDA
 #include <hwy/contrib/sort/vqsort.h>
 
 #include <Kokkos_Sort.hpp>
@@ -184,30 +182,29 @@ void sort(Race& race, Keys kind, bool with_values) {
 #endif
 }
 
-void merge(Race& race) {
+void sort_permutation(Race& race) {
   int64_t const size = race.size;
-  auto const keys = tabulate<unsigned>(
-      size, KOKKOS_LAMBDA(int64_t i) { return i % (size / 2) * 64 + scramble(i) % 64; });
-  Vector<unsigned> const a(keys, std::pair<int64_t, int64_t>(0, size / 2));
-  Vector<unsigned> const b(keys, std::pair(size / 2, size));
-  Vector<unsigned> const out("out", size);
+  auto const keys = make_keys(size, Keys::random);
+  Vector<unsigned> const order("order", size), spare("spare", 3 * size);
   Upsweep::Workspace const ws{Exec()};
-  // No peer checks the order of its inputs.
-  race.enter("Upsweep", [&] { Upsweep::merge(ws, a, b, out, Upsweep::unchecked); });
-  race.enter("checked", [&] { Upsweep::merge(ws, a, b, out); });
-  race.enter_copy(8 * size, on_gpu ? within(1.5) : Target{});
+  race.enter("Upsweep", [&] { Upsweep::sort_permutation(ws, keys, order); });
+  // The peer is given its indices.
+  auto const indices = tabulate<unsigned>(
+      size, KOKKOS_LAMBDA(int64_t i) { return i; });
 #ifdef KOKKOS_ENABLE_CUDA
   enter_cub(race, "CUB", [&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
-    cub::DeviceMerge::MergeKeys(scratch, bytes, a.data(), int(size / 2), b.data(), int(size / 2),
-                                out.data(), cuda::std::less<>(), stream);
+    cub::DeviceRadixSort::SortPairs(scratch, bytes, keys.data(), spare.data(), indices.data(),
+                                    order.data(), int(size), 0, 32, stream);
   });
 #else
-  race.enter(
-      "std::merge",
-      [&] { std::merge(a.data(), a.data() + size / 2, b.data(), b.data() + size / 2, out.data()); },
-      faster_by(2));
+  race.enter("serial radix", [&] {
+    std::copy_n(keys.data(), size, spare.data());
+    std::copy_n(indices.data(), size, order.data());
+    serial_radix_sort(size, spare.data(), order.data(), spare.data() + size,
+                      spare.data() + 2 * size);
+  });
 #endif
-  run_agreeing(race, out);
+  run_agreeing(race, order);
 }
 
 void add_cases() {
@@ -220,7 +217,7 @@ void add_cases() {
                 [=](Race& race) { sort(race, keys.first, with_values); });
     }
   }
-  add_sizes("merge", large, merge);
+  add_sizes("sort_permutation", large, sort_permutation);
 }
 
 }  // namespace Bench

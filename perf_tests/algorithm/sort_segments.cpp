@@ -136,7 +136,7 @@ void add_cases() {
       sort_segments(race, mean);
     });
   }
-  add_rank_sizes("sort segments of 78", [](Race& race) { sort_segments(race, 78); });
+  add_small_sizes("sort segments of 78", [](Race& race) { sort_segments(race, 78); });
   add_case("sort segments, one of 300 among short ones", one_long_segment);
   add_case("sort segments, one of 300 in 20000000", lone_segment);
   add_sizes("top_k, 16 of each 78", large, smallest_of_segments);

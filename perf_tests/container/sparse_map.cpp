@@ -171,6 +171,66 @@ void small_update(Race& race, Batch kind) {
   race.run([&] { return stored.map.size() == size + (kind == Batch::absent ? 0 : n); });
 }
 
+/// Random queries, as many as there are entries. Half of them are absent.
+void look_up(Race& race, bool wants_values) {
+  int64_t const size = race.size;
+  Stored const stored(size, 0);
+  Map const& map = stored.original;
+  auto const queries = tabulate<int>(
+      size, KOKKOS_LAMBDA(int64_t i) { return scramble(i) % (2 * size); });
+  Vector<double> const values("values", size);
+  Vector<int> const places("places", size);
+  race.enter("Upsweep", [&] {
+    wants_values ? map.lookup(stored.ws, queries, values) : map.find(stored.ws, queries, places);
+  });
+  Kokkos::UnorderedMap<int, int, Exec> const table(size);
+  Kokkos::parallel_for(
+      size, KOKKOS_LAMBDA(int i) { table.insert(2 * i, i); });
+  auto const stored_values = map.values();
+  auto const by_hash = KOKKOS_LAMBDA(int q) {
+    auto const slot = table.find(queries(q));
+    int const place = table.valid_at(slot) ? table.value_at(slot) : -1;
+    if (wants_values) values(q) = place >= 0 ? stored_values(place) : 0;
+    if (!wants_values) places(q) = place;
+  };
+  race.enter("UnorderedMap", [&] { Kokkos::parallel_for(size, by_hash); });
+  run_agreeing(race, values, places);
+}
+
+/// Every fourth key goes.
+void erase(Race& race) {
+  int64_t const size = race.size;
+  Stored stored(size, 0);
+  auto const keys = tabulate<int>(
+      size / 4, KOKKOS_LAMBDA(int64_t i) { return i * 40503 % (size / 4) * 8; });
+  race.prepare = [&] { stored.map.assign(stored.ws, stored.original); };
+  race.enter("Upsweep", [&] { stored.map.erase(stored.ws, keys); });
+  race.enter_copy(2 * size * int64_t(sizeof(int) + sizeof(double)));
+  race.run([&] { return stored.map.size() == size - size / 4; });
+}
+
+/// The same batch from a buffer, and from Views.
+void flush(Race& race) {
+  auto const n = int(race.size / 4);
+  Stored stored(race.size, n);
+  auto const keys = tabulate<int>(
+      n, KOKKOS_LAMBDA(int64_t i) { return scramble(i) % (8 * int64_t(n)); });
+  auto const values = small_items<double>(n);
+  Upsweep::InsertBuffer<int, double> buffer(stored.ws, n / 256, 256);
+  auto const append = KOKKOS_LAMBDA(int i) { buffer.append(i / 256, keys(i), values(i)); };
+  race.prepare = [&] {
+    stored.map.assign(stored.ws, stored.original);
+    buffer.reset(stored.ws, n / 256, 256);
+    Kokkos::parallel_for(n, append);
+  };
+  race.enter("Upsweep", [&] { stored.map.flush(stored.ws, buffer, Upsweep::Sum{}); });
+  race.enter("insert", [&] { stored.map.insert(stored.ws, keys, values, Upsweep::Sum{}); });
+  race.prepare();
+  stored.map.insert(stored.ws, keys, values, Upsweep::Sum{});
+  std::uint64_t const expected = digest(stored.map.values());
+  race.run([&] { return digest(stored.map.values()) == expected; });
+}
+
 /// Builds a map from batches of 1,000 keys that rise.
 void rising(Race& race) {
   constexpr int n = 2000000, batch = 1000;
@@ -249,6 +309,10 @@ void add_cases() {
     add_sizes(std::string("SparseMap, ") + batch.second, 1 << 24,
               [=](Race& race) { small_update(race, batch.first); });
   }
+  add_sizes("SparseMap, lookup", 1 << 24, [](Race& race) { look_up(race, true); });
+  add_sizes("SparseMap, find", 1 << 24, [](Race& race) { look_up(race, false); });
+  add_sizes("SparseMap, erase", 1 << 24, erase);
+  add_sizes("SparseMap, flush", 1 << 24, flush);
   add_case("SparseMap, 2,000,000 rising keys", rising);
   add_sizes("SparseMap, build", on_gpu ? 1 << 24 : 1 << 22, build);
 }

@@ -1,6 +1,8 @@
 // `find_pairs` on the melt after 100 steps, with its ghosts given. Every entrant's time includes
 // its binning.
 
+#include <Kokkos_Sort.hpp>
+
 #include "melt.hpp"
 #include "usual.hpp"
 
@@ -132,6 +134,32 @@ void rows_from_a_search(Race& race, int cells) {
   });
 }
 
+bool is_permutation(Vector<int> const& order) {
+  Vector<int> const seen("seen", order.size());
+  return all_of(
+      order.size(),
+      KOKKOS_LAMBDA(int64_t k) { return Kokkos::atomic_fetch_inc(&seen(order(k))) == 0; });
+}
+
+/// The order alone, for atoms whose rebuild is due.
+void spatial_order(Race& race, int cells) {
+  Simulation const md = melt(race, cells, 39);
+  Md::Usual const usual(md, true);
+  auto const x = Md::part(md.atoms.x, 0, md.atoms.owned);
+  Vector<int> order("order", x.size());
+  race.enter("Upsweep", [&] {
+    Upsweep::sort_by_cell(md.process.local, x, md.distribution.parts.brick(), md.distribution.width,
+                          order);
+  });
+  Kokkos::BinSort<Vector<Md::Vec3>, Md::CellOfAtom, Exec::device_type, int> bins(Exec(), x,
+                                                                                 {usual.grid});
+  race.enter_unverified("BinSort", [&] {
+    Kokkos::deep_copy(Exec(), bins.bin_count_atomic, 0);
+    bins.create_permute_vector(Exec());
+  });
+  race.run([&] { return is_permutation(order); });
+}
+
 void sum_forces(AnyRows const& rows, Atoms const& atoms, Vector<Md::Vec3> const& forces) {
   Kokkos::parallel_for(
       atoms.owned, KOKKOS_LAMBDA(int i) {
@@ -205,6 +233,7 @@ void add_pair_cases() {
     }
     add_case("pairs by build_rows" + of_atoms(cells),
              [=](Race& race) { rows_from_a_search(race, cells); });
+    add_case("sort_by_cell" + of_atoms(cells), [=](Race& race) { spatial_order(race, cells); });
     add_case("forces over pairs" + of_atoms(cells), [=](Race& race) { force_loop(race, cells); });
   }
   constexpr int scale = on_gpu ? 2 : 1;

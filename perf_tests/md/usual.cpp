@@ -28,20 +28,6 @@ Grid::Grid(Bricks const& domain, Settings const& settings) {
   }
 }
 
-struct CellOfAtom {
-  Grid grid;
-
-  template <class Positions>
-  KOKKOS_FUNCTION int bin(Positions const& x, int i) const {
-    return grid.cell_of(x(i), true);
-  }
-  KOKKOS_FUNCTION int max_bins() const { return grid.size(); }
-  template <class Positions>
-  KOKKOS_FUNCTION bool operator()(Positions const&, int a, int b) const {
-    return a < b;
-  }
-};
-
 /// Runs `body(i)` for each `i` below `n`, and returns what it has counted.
 template <class Body>
 int counting(Kokkos::View<int> const& counter, int64_t n, Body const& body) {

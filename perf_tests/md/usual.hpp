@@ -52,6 +52,21 @@ struct Grid {
   Vec3 cells_per_length = {};
 };
 
+/// For `Kokkos::BinSort`.
+struct CellOfAtom {
+  Grid grid;
+
+  template <class Positions>
+  KOKKOS_FUNCTION int bin(Positions const& x, int i) const {
+    return grid.cell_of(x(i), true);
+  }
+  KOKKOS_FUNCTION int max_bins() const { return grid.size(); }
+  template <class Positions>
+  KOKKOS_FUNCTION bool operator()(Positions const&, int a, int b) const {
+    return a < b;
+  }
+};
+
 struct Usual {
   /// Tuned, it gathers all arrays in one kernel without allocating, and appends ghosts atomically.
   Usual(Simulation const& md, bool is_tuned)

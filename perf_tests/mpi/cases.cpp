@@ -9,6 +9,7 @@ void add_cases() {
   add_scans(suffix);
   add_halos(suffix, size);
   if (size == 1) return;
+  add_plans(suffix);
   add_runs(suffix);
   add_sorts(suffix);
 }

@@ -62,8 +62,8 @@ void small_scan(Race& race) {
 void add_scans(std::string const& suffix) {
   constexpr int64_t n = on_gpu ? 1 << 28 : 1 << 26;
   add_case("scan int32 " + power_name(n) + suffix, [](Race& race) { large_scan(race, n); });
-  add_rank_sizes("scan int32" + suffix,
-                 [](Race& race) { large_scan(race, race.size * World(race).size); });
+  add_small_sizes("scan int32" + suffix,
+                  [](Race& race) { large_scan(race, race.size * World(race).size); });
   add_case("scan int32, 1000 each" + suffix, small_scan);
 }
 

@@ -31,6 +31,7 @@ struct World {
 /// `suffix` ends each name.
 void add_scans(std::string const& suffix);
 void add_halos(std::string const& suffix, int ranks);
+void add_plans(std::string const& suffix);
 void add_runs(std::string const& suffix);
 void add_sorts(std::string const& suffix);
 

@@ -6,19 +6,17 @@ namespace Bench {
 
 using Matrix = KokkosSparse::CrsMatrix<double, int, Exec::device_type>;
 
-constexpr int side = 100;
-
 /// Of `layers` of `side` by `side` cubic elements, each with eight nodes.
 struct Triplets {
-  int layers;
+  int side, layers;
   int nodes = (side + 1) * (side + 1) * (layers + 1);
   int64_t n = 64LL * side * side * layers;
-  Vector<int> rows = tabulate<int>(n, NodeOf{8});
-  Vector<int> columns = tabulate<int>(n, NodeOf{1});
+  Vector<int> rows = tabulate<int>(n, NodeOf{side, 8});
+  Vector<int> columns = tabulate<int>(n, NodeOf{side, 1});
   Vector<double> values = small_items<double>(n);
 
   struct NodeOf {
-    int period;
+    int side, period;
 
     KOKKOS_FUNCTION int64_t operator()(int64_t t) const {
       int64_t const e = t / 64;
@@ -47,8 +45,7 @@ std::uint64_t digest_of(AnyMatrix const& matrix) {
   return sum;
 }
 
-void assemble(Race& race, int layers) {
-  Triplets const t{layers};
+void assemble(Race& race, Triplets const& t) {
   int const nodes = t.nodes;
   Upsweep::Workspace const ws{Exec()};
   Matrix ours;
@@ -61,8 +58,7 @@ void assemble(Race& race, int layers) {
   race.run([&] { return theirs.nnz() == 0 || digest_of(theirs) == digest_of(ours); });
 }
 
-void reassemble(Race& race, int layers) {
-  Triplets const t{layers};
+void reassemble(Race& race, Triplets const& t) {
   int const nodes = t.nodes;
   Upsweep::Workspace const ws{Exec()};
   Matrix first, again;
@@ -80,10 +76,13 @@ void reassemble(Race& race, int layers) {
 void add_cases() {
   for (int layers = 1, power = 4; layers <= (on_gpu ? 100 : 10); layers *= 10, ++power) {
     std::string const size = " 10^" + std::to_string(power) + " elements";
-    add_case("assemble" + size, [=](Race& race) { assemble(race, layers); });
+    add_case("assemble" + size, [=](Race& race) { assemble(race, {100, layers}); });
     if (layers < (on_gpu ? 100 : 10)) continue;
-    add_case("reassemble" + size, [=](Race& race) { reassemble(race, layers); });
+    add_case("reassemble" + size, [=](Race& race) { reassemble(race, {100, layers}); });
   }
+  // These sizes count triplets.
+  add_small_sizes("assemble", [](Race& race) { assemble(race, {16, int(race.size >> 14)}); });
+  add_small_sizes("reassemble", [](Race& race) { reassemble(race, {16, int(race.size >> 14)}); });
 }
 
 }  // namespace Bench

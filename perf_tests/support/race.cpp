@@ -97,9 +97,9 @@ void add_case(std::string const& name, std::function<void(Race&)> const& body) {
   benchmark::RegisterBenchmark(name.c_str(), run)->Iterations(rounds)->UseManualTime();
 }
 
-void add_rank_sizes(std::string const& name, std::function<void(Race&)> const& body) {
-  for (int64_t const size : rank_items) {
-    add_case("rank: " + name + ", " + std::to_string(size), [=](Race& race) {
+void add_small_sizes(std::string const& name, std::function<void(Race&)> const& body) {
+  for (int64_t const size : {1 << 15, 1 << 18, 1 << 22}) {
+    add_case(name + ", " + power_name(size), [=](Race& race) {
       race.size = size;
       race.has_targets = false;
       body(race);
@@ -112,7 +112,7 @@ void add_sizes(std::string const& name, int64_t large, std::function<void(Race&)
     race.size = large;
     body(race);
   });
-  add_rank_sizes(name, body);
+  add_small_sizes(name, body);
 }
 
 void add_sweep(std::string const& name, std::function<void(Race&, int64_t)> const& body) {

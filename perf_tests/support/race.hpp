@@ -82,8 +82,8 @@ class Race {
 
 void add_case(std::string const& name, std::function<void(Race&)> const& body);
 
-/// Adds a case for each size of a rank of a molecular dynamics code.
-void add_rank_sizes(std::string const& name, std::function<void(Race&)> const& body);
+/// Adds cases of 2^15, 2^18 and 2^22 items, which are about the sizes of an application's ranks.
+void add_small_sizes(std::string const& name, std::function<void(Race&)> const& body);
 
 /// The same, and the case that has targets, which is `large` and gets the plain name.
 void add_sizes(std::string const& name, int64_t large, std::function<void(Race&)> const& body);

@@ -3,6 +3,10 @@
 #include <cstdio>
 #include <support/race.hpp>
 
+#ifdef KOKKOS_ENABLE_CUDA
+#include <cub/version.cuh>
+#endif
+
 namespace Bench {
 namespace {
 
@@ -65,6 +69,10 @@ class Table : public benchmark::BenchmarkReporter {
 int run_cases(int argc, char** argv, bool quiet) {
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+#ifdef KOKKOS_ENABLE_CUDA
+  benchmark::AddCustomContext("CUB", std::to_string(CUB_VERSION));
+#endif
+  benchmark::AddCustomContext("Kokkos", std::to_string(KOKKOS_VERSION));
   Table table(quiet);
   benchmark::RunSpecifiedBenchmarks(&table);
   return table.failed ? 1 : 0;
