@@ -1,5 +1,6 @@
+# SPDX-License-Identifier: BSD-3-Clause
 cmake_minimum_required(VERSION 3.22)
-project(Upsweep VERSION 0.1.0 LANGUAGES CXX
+project(Upsweep VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Prefix scans, and all that is built from them, for Kokkos")
 
 option(Upsweep_ENABLE_MPI "Provide Upsweep::Ranks, and link MPI" OFF)

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 if(NOT TARGET Kokkos::kokkos)
   # No version here: Kokkos accepts only requests with its own major version.
   find_package(Kokkos REQUIRED)

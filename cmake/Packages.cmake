@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # The targets `package` (the installed tree) and `package_source`.
 
 set(CPACK_GENERATOR TGZ)

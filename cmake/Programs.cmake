@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # What the project's own tests, benchmarks and examples share.
 
 # Behind a launcher such as ccache, kokkos_launch_compiler does not turn to Kokkos's compiler. And

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # A Kokkos built with Kokkos_ENABLE_COMPILE_AS_CMAKE_LANGUAGE has its users compile as CUDA or HIP,
 # and CMake keeps the standards of those apart from that of C++. This sets Upsweep_COMPILE_LANGUAGE,
 # and Upsweep_COMPILE_FEATURE to C++20 in that language. The package includes it too, since it may

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # Each example checks its own result, and so is also a test.
 function(upsweep_example name)
   add_executable(${name} ${name}.cpp)

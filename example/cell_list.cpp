@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Bins particles into cells, stores them cell by cell, and lists each one's neighbours. Every run
 // gives the same lists in the same order.
 

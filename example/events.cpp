@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Sums the momenta in each collision event and finds its leading particle, where some particles
 // were not reconstructed. Entry i of an event is momentum[index[i]], or is missing if index[i] < 0.
 

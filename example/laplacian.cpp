@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Solves -div grad u = 2 pi^2 sin(pi x) sin(pi y) on the unit square, with u = 0 on its edge, by
 // bilinear finite elements and conjugate gradients. The exact solution is sin(pi x) sin(pi y).
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Numbers particles across MPI ranks. Each rank knows how many particles each of its cells holds,
 // and needs the global ID of each cell's first particle.
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Deposits the mass of particles on a ring onto a grid of 2^40 cells, of which only the blocks that
 // get some are stored.
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // A summed-area table: after a scan along each axis of an image, the sum of any rectangle takes
 // four look-ups. Here it finds the brightest square.
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // The KOKKOS package's bins, filled only if a list reads them. Upsweep sorts atoms into cells of
 // its own.
 //

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #ifdef LMP_KOKKOS
 
 #if __cplusplus < 202002L

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Neighbour lists for LAMMPS's KOKKOS package, from Upsweep::find_pairs.
 //
 // LAMMPS takes the first style that matches a request, in the order of their headers' names. So

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Which pairs LAMMPS lists, and how it marks those within a molecule, as `keep` and `store` take
 // them.
 

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 find_package(benchmark REQUIRED)
 
 add_library(upsweep_race OBJECT support/race.cpp support/table.cpp)

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # What the other scripts share. They source it.
 set -euo pipefail
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
@@ -15,14 +16,19 @@ on_debian() { grep -qsx 'ID=debian' /etc/os-release; }
 # Installs the Debian packages that are missing. Elsewhere, CMake will say what it cannot find.
 install_packages() {
   on_debian || return 0
-  local package missing=() sudo=()
+  local package answer missing=() sudo=()
   for package; do
     [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>&1) == installed ]] ||
       missing+=("$package")
   done
   ((${#missing[@]})) || return 0
-  echo "Installing ${missing[*]}"
   ((EUID == 0)) || sudo=(sudo)
+  echo "Packages are missing. This installs them:" >&2
+  echo " " "${sudo[@]}" apt-get install --no-install-recommends "${missing[@]}" >&2
+  if [[ -t 0 ]]; then
+    read -rp 'Run that now? [y/N] ' answer
+    [[ $answer == [yY]* ]] || { echo 'Nothing was installed.' >&2 && exit 1; }
+  fi
   "${sudo[@]}" apt-get -qq update
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends \
     "${missing[@]}" >/dev/null

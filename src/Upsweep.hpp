@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Everything but MPI and Kokkos Kernels, which are in <Upsweep_MPI.hpp> and <Upsweep_Sparse.hpp>.

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 find_package(GTest REQUIRED)
 
 add_library(upsweep_test_main OBJECT support/main.cpp)

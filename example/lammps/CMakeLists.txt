@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 if(NOT Upsweep_ENABLE_MPI)
   message(FATAL_ERROR "Upsweep_ENABLE_LAMMPS needs Upsweep_ENABLE_MPI.")
 endif()

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Runs LAMMPS's standard melt twice, side by side: with LAMMPS's own lj/cut, and with neighbour
 // lists and forces from Upsweep. The two runs must agree.
 

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 add_library(
   upsweep_md STATIC
   data_file.cpp

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #include "lattice.hpp"
 
 #include "thermo.hpp"

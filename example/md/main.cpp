@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // A Lennard-Jones melt, on CPUs or GPUs and at any number of ranks. docs/md.md is its guide, and
 // simulation.cpp the place to start reading.
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Sums over all atoms. They are `reproducible`, so their bits depend neither on the order of the

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Counting, summing and grouping by key, beside the atomics that applications write.
 
 #include <Upsweep_OneToMany.hpp>

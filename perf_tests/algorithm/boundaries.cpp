@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // The calls that find where segments and runs begin, or that convert between their forms.
 
 #include <Upsweep_Flags.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // What the checks of the data cost. No peer checks, so "Upsweep" is the call with `unchecked`, and
 // "checked" is the call with no options.
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Moving the arrays of atoms, beside one fused kernel, and the cost of having no workspace.
 
 #include <Upsweep_Scan.hpp>

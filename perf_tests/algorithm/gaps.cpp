@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Segments with gaps, and `is_sorted`.
 
 #include <Upsweep_Segmented.hpp>

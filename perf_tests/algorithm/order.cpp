@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Sorts of keys that have structure, the smallest keys, and searches.
 
 #include <Upsweep_Scan.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Floating-point sums in each kind of scan. They do extra work so that they never step down, which
 // the scan of integers of the same size does not.
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #include <Kokkos_StdAlgorithms.hpp>
 #include <Upsweep_Runs.hpp>
 #include <support/by_hand.hpp>

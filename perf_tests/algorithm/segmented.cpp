@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #include <Upsweep_Segmented.hpp>
 #include <support/by_segment.hpp>
 

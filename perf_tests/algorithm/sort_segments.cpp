@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Sorts of pairs within segments, and the smallest keys of each.
 
 #include <Upsweep_Sort.hpp>

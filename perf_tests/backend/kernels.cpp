@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Each of a backend's kernels beside the portable one, and a copy of the input. It needs no
 // vendor's peer, so it runs on any backend.
 

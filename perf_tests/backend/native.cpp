@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // The option `native`, and Kokkos's own path with `portable`, beside the default.
 
 #include <Upsweep_Scan.hpp>

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # scripts/bench-compile times the building of these.
 foreach(name upsweep peer)
   add_library(compile_${name} OBJECT EXCLUDE_FROM_ALL ${name}.cpp)

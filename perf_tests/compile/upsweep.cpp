@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #include <Upsweep_Scan.hpp>
 
 void scan(Kokkos::View<int*> const& in, Kokkos::View<int*> const& out) {

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #include <Kokkos_Sort.hpp>
 #include <Upsweep_OneToMany.hpp>
 #include <support/by_hand.hpp>

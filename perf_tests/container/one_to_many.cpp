@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // The builds of a `OneToMany` other than a grouping, beside counting and filling with atomics.
 
 #include <Upsweep_OneToMany.hpp>

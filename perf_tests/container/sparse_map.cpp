@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #include <Kokkos_Sort.hpp>
 #include <Kokkos_UnorderedMap.hpp>
 #include <Upsweep_SparseMap.hpp>

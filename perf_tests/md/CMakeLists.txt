@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 if(NOT TARGET upsweep_md)
   add_subdirectory(../../example/md example)
 endif()

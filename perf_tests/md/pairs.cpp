@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // `find_pairs` on the melt after 100 steps, with its ghosts given. Every entrant's time includes
 // its binning.
 

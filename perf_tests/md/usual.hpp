@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The phases of example/md as Kokkos codes usually write them: axis by axis, with `BinSort`, atomic

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 add_executable(mpi_bench ../support/mpi_main.cpp cases.cpp halo.cpp plans.cpp runs.cpp scan.cpp sort.cpp)
 upsweep_configure(mpi_bench)
 target_link_libraries(mpi_bench PRIVATE upsweep_race)

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Halos and exchanges as particle codes write them. Nothing is allocated in a call, a rank copies

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // A plan and its first `migrate`, beside `MPI_Alltoallv` by hand.
 
 #include <mpi/world.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Calls over `Ranks` against every rank making the local call.
 
 #include <mpi/world.hpp>

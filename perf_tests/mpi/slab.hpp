@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A liquid of which each rank holds one cube. The cubes are stacked along z in a periodic box.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #include <KokkosSparse_coo2crs.hpp>
 #include <Upsweep_Sparse.hpp>
 #include <support/data.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #include <KokkosSparse_SortCrs.hpp>
 #include <Upsweep_Sparse.hpp>
 #include <support/by_hand.hpp>

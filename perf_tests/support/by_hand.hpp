@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The peers that users write themselves: one body, run by Kokkos and by a plain loop.

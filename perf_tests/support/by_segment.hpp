@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The ways in which users give each segment to a thread, a few lanes or a team. Which is fastest

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A case is a race: Upsweep and its peers take turns on the same data, so that a noisy machine

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The sizes of one rank of a molecular dynamics code: its atoms, and the cells that they lie in.

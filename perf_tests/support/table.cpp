@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Prints each race as rows of a Markdown table.
 
 #include <cstdio>
@@ -67,8 +68,13 @@ class Table : public benchmark::BenchmarkReporter {
 }  // namespace
 
 int run_cases(int argc, char** argv, bool quiet) {
-  benchmark::Initialize(&argc, argv);
-  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+  // Over MPI, only one rank may write the file of results.
+  std::vector<char*> arguments(argv, argv + argc);
+  std::string no_file = "--benchmark_out=";
+  if (quiet) arguments.push_back(no_file.data());
+  auto count = int(arguments.size());
+  benchmark::Initialize(&count, arguments.data());
+  if (benchmark::ReportUnrecognizedArguments(count, arguments.data())) return 2;
 #ifdef KOKKOS_ENABLE_CUDA
   benchmark::AddCustomContext("CUB", std::to_string(CUB_VERSION));
 #endif

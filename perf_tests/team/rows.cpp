@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // A team, or a thread's lanes, scans each row of a matrix.
 
 #include <Upsweep_Scan.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // A team sorts each row of a matrix.
 
 #include <Kokkos_NestedSort.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // One kernel, on Upsweep's tile calls and on CUB's block collectives. Its loads and stores are as
 // wide as they can be, so that they hide as little of the collective as they can.
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Scans and reductions along each axis of Views of rank 2 and 3.
 
 #include <Upsweep_Segmented.hpp>

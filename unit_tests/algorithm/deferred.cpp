@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // What `deferred` calls do with bad data.
 
 #include <Upsweep.hpp>

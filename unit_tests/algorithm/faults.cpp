@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // A call with no options gives the right result or an error.
 
 #include <Upsweep.hpp>

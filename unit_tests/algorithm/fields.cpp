@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Several Views as one.
 
 #include <Upsweep.hpp>

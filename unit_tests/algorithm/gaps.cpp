@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Scans and reductions of `by_ranges` and of `padded_rows`.
 
 #include <Upsweep_Segmented.hpp>

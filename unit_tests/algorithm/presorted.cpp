@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Keys with structure, so many that a GPU looks for it. Each test also has keys that only seem to
 // have it.
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // One thread's `Binned` sums are checked against exact arithmetic, and every call against those.
 
 #include <Upsweep_Runs.hpp>

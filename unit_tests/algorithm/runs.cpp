@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #include <Upsweep_Runs.hpp>
 #include <support/segments.hpp>
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Accumulators, Views as applications hold them, and errors.
 
 #include <Upsweep_Scan.hpp>

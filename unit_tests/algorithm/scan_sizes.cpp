@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Lengths around every tile edge, and items of every size.
 
 #include <support/scans.hpp>

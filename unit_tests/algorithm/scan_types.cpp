@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Items that are not plain numbers, and results of another type.
 
 #include <support/scans.hpp>

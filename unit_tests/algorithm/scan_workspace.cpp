@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Scratch, instances, host threads and profiling.
 
 #include <support/events.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Known answers and bad input for segments, groups and flags.
 
 #include <Upsweep_Flags.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Segmented scans and reductions against the oracle, for every shape.
 
 #include <Upsweep_Segmented.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Sorts within segments. The lengths are around those at which a kernel changes its method.
 
 #include <Upsweep_Sort.hpp>

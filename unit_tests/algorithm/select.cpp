@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Selections, and what is made of them.
 
 #include <Upsweep_Select.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // A GPU treats short rows and segments in another way than long ones. These inputs have both.
 
 #include <Upsweep.hpp>

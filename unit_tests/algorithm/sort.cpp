@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #include <Upsweep_Sort.hpp>
 #include <support/events.hpp>
 #include <support/segments.hpp>

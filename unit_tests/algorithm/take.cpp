@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // A taken input gives the result of its first items.
 
 #include <Upsweep.hpp>

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # The GPU's kernels, on the CPU. scripts/check-gpu-kernels builds and runs these.
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU OR NOT Kokkos_DEVICES MATCHES "^((SERIAL|OPENMP);?)+$")
   return()

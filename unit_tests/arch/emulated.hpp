@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // What `upsweep/arch/` has for a vendor, on the fibers of one CPU thread. A warp has

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A GPU on one CPU thread. Each lane is a fiber, which runs until it waits for other lanes. A

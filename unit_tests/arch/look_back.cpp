@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // What the contract's cases are too short for: several levels of the look-back, and spilled runs.
 // These also show that the GPU's kernels are the ones that run.
 

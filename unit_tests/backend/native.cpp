@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // The option `native`, and which backend a call picks. The labels of its kernels show that.
 
 #include <Upsweep_Runs.hpp>

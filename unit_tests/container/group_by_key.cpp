@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #include <Upsweep_OneToMany.hpp>
 #include <Upsweep_Segmented.hpp>
 #include <support/events.hpp>

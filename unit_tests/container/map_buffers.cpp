@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #include <Upsweep_SparseMap.hpp>
 #include <support/rows.hpp>
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // The updates of a `SparseMap` that do not wait.
 
 #include <Upsweep_SparseMap.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // A program can name, without `Impl`, every type that its functions and members need.
 
 #include <Upsweep.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Builds that go wrong, and copies from before a build.
 
 #include <Upsweep_OneToMany.hpp>

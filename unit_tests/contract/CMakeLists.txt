@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 set(oracle_files
     cases/containers.cpp
     cases/pairs.cpp

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Each allocation of every call fails in turn.
 
 #include <contract/trial.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // On the host, the portable scan asks for teams of one thread, so no call shows a missing barrier.
 
 #include <contract/cases/folds.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Calls that run beside each other, or inside the caller's own parallel region.
 
 #include <contract/trial.hpp>

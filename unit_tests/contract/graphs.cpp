@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Calls in a CUDA graph.
 
 #include <Kokkos_Graph.hpp>

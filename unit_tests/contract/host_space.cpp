@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // A GPU program also makes calls on the host. Its compiler then reads the host's kernels as device
 // code too, which no other test has it do. Each kernel is called once.
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // A real View of more than 2^32 items. It takes 13 GB, so only a device with that much runs it.
 
 #include <contract/trial.hpp>

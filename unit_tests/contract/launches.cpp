@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Tiles on a GPU tell their kernel's posts from older ones by a 32-bit count of launches.
 
 #include <contract/trial.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // What Kokkos Tools hears of every call.
 
 #include <contract/trial.hpp>

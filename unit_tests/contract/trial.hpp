@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A case draws its arguments from a trial, makes its calls through it, and compares the results

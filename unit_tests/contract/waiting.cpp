@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Which calls wait. A fence shows a wait that Upsweep means. On CUDA, a stream that is held shut
 // also shows any call of the runtime that waits without one.
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Reserving and releasing a workspace's scratch.
 
 #include <contract/trial.hpp>

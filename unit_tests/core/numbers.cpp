@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Numbers that the standard traits do not know, comparisons across types, and NaNs. These also run
 // with GNU's extensions and -ffast-math, so they make and judge NaNs by their bits.
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #include <set>
 #include <support/views.hpp>
 #include <upsweep/core/overlap.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Items with a hand-written copy constructor, as the three-vectors of MD codes have.
 
 #include <Upsweep.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // The pool on its own, since only a GPU's kernels use the tile status.
 
 #include <Upsweep_Scan.hpp>

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # Writes the ```cpp blocks of PAGES into one source file, OUTPUT.
 #
 # - A page is one function, and each block a scope inside the last: it sees what the blocks above it

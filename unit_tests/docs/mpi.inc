@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 Ints first_id, new_owner, id;
 Doubles atoms, out;
 Kokkos::View<double* [3]> x;

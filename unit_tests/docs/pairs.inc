@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 double const side = n;
 int const num_owned = n;
 Ints order, type;

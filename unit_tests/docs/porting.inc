@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 Ints id, new_id, list, bin;
 Ints::host_mirror_type host_id;
 Doubles energy;

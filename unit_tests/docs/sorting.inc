@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 Ints order;
 Doubles charge;
 Kokkos::View<double* [3]> velocity;

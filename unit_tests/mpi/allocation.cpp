@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Each allocation of one rank fails in turn. All ranks must throw, and none may have written.
 
 #include <mpi/shares.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // The ways in which the calls on a plan can run: pending, without a round, and staged.
 
 #include <mpi/trades.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #include <mpi/bricks.hpp>
 #include <support/events.hpp>
 

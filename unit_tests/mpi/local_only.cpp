@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Must not compile. The other misuses cannot hold this one: a compiler gives its message only once.
 
 #include <Upsweep_MPI.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #include <Upsweep_MPI.hpp>
 #include <optional>
 #include <support/views.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #include <map>
 #include <mpi/trades.hpp>
 #include <support/events.hpp>

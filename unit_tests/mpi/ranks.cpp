@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // The members of `Ranks`.
 
 #include <mpi/shares.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Sums of non-negative floating-point items do not step down from one rank to the next.
 
 #include <mpi/shares.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Plans whose every rank's part each rank can work out, and so check by brute force.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Counts what Upsweep asks of MPI, through MPI's profiling interface.
 
 #include <list>

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # A user's project. It takes Upsweep from the folder UPSWEEP_SOURCE, from the git URL UPSWEEP_GIT, or
 # else as an installed package.
 cmake_minimum_required(VERSION 3.22)

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # The dependencies of this build, for the builds that the test starts.
 set(settings "")
 foreach(name CMAKE_CXX_COMPILER CMAKE_CUDA_COMPILER Kokkos_DIR KokkosKernels_DIR MPI_CXX_COMPILER

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # Builds and runs a user's project from the source package, from the binary package, and from a git
 # repository through FetchContent. SETTINGS is an initial cache that names the dependencies.
 function(run)

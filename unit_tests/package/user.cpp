@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Scans across all ranks if Upsweep has MPI, and else across one device.
 
 #include <Upsweep_Scan.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #include <Upsweep_Sparse.hpp>
 #include <support/rows.hpp>
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // The forms of the arguments of `find_pairs`, its options, and its errors.
 
 #include <support/events.hpp>

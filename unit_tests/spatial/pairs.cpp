@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // `find_pairs` against all pairs by brute force.
 
 #include <map>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Operators that expose a kernel's mistakes, and the serial scan that results are compared with.

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # Runs PROGRAM's tests of repeatability at several thread counts, and compares the hashes they print.
 set(ENV{OMP_PROC_BIND} false)
 set(ENV{OMP_WAIT_POLICY} passive)

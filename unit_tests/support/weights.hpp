@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Non-negative items whose sums are apt to step down, and the check that they do not.

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 upsweep_test_program(test_team scan.cpp steady_sums.cpp neighbours.cpp tile.cpp sort.cpp contract.cpp)
 # On a host backend, the thread count is the largest team size.
 upsweep_add_test(NAME team THREADS 4 COMMAND test_team)

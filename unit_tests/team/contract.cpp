@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // What every call in a kernel promises: sinks, Views of all kinds, accuracy and errors.
 
 #include <Upsweep_Flags.hpp>

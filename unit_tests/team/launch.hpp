@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Running a test's calls in every way: by a team or by lanes, tuned or portable, in teams of many

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Flags, differences and selection over ranges.
 
 #include <Upsweep_Flags.hpp>

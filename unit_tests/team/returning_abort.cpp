@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // On SYCL, an abort returns in release builds. This stands in for that on the host: after each
 // misuse the kernel goes on, and must not have touched what the check guards.
 

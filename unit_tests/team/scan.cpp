@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Scans and reductions over ranges.
 
 #include <team/launch.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Sorts by a team or by lanes, and searches by one thread.
 
 #include <Upsweep_Sort.hpp>

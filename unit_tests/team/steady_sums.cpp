@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Sums of non-negative floating-point items never step down.
 
 #include <support/weights.hpp>

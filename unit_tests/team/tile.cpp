@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Calls on tiles. Each test walks its row tile after tile, so that what it expects does not depend
 // on the shape of the team. Every member and lane checks its own results.
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Instantiates each GPU kernel and each use of the vendor's library once, so that trying a
 // toolchain takes little time. It is compiled and linked for the device, and never run.
 

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 find_package(GTest REQUIRED)
 
 add_executable(test_md data_file.cpp simulation.cpp)

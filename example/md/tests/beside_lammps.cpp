@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // LAMMPS writes a data file, and both codes run from it.
 
 #include <gtest/gtest.h>

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # Runs the program MD as a user does.
 
 function(expect status output_pattern error_pattern)

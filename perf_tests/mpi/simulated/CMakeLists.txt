@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SimGrid REQUIRED IMPORTED_TARGET simgrid)
 pkg_get_variable(simgrid_headers simgrid includedir)

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #include <mpi.h>
 
 #include <mpi/simulated/fat_tree.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // The steps of a molecular dynamics code, on a periodic lattice with a cube of sites for each rank.
 // From 3 x 3 x 3 ranks on, each has 26 peers.
 

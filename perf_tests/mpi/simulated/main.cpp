@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Runs every call over `Ranks` on SimGrid's SMPI, checks its results, and prints its simulated time
 // as a line of CSV.
 

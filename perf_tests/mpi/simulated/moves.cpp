@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Plans whose items may go to any rank.
 
 #include <mpi/simulated/simulation.hpp>

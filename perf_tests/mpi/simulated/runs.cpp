@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // The calls that look across the edge of a rank, and those that count their results.
 
 #include <mpi/simulated/simulation.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Scans, reductions, and the faults that all calls report in the same way.
 
 #include <mpi/simulated/simulation.hpp>

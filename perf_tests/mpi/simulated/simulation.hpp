@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // What the cases share. Every rank is a fiber of one process, so all see the same static variables.

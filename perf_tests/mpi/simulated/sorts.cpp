@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Whole sorts, of few enough keys that one process can hold those of all ranks.
 
 #include <mpi/simulated/simulation.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // A sort's search for splitters, alone. It reads few of its keys, so they need not be stored, and
 // each rank can have as many as in a real run.
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A GPU's radix sort makes all its passes whatever the keys are. So a large sort first looks at a

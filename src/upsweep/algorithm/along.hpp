@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Scans and reductions of the lines of a View of rank 2 or 3. Lines that follow each other in

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Finding the first item that fails a test, so that an error can name its index and its value.

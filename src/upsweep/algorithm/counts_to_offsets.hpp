@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The scan checks its own counts: under `AddCounts`, a negative count or a sum that wraps spoils

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The checks of a `deferred` call. They leave what they find in the workspace, and give the call's

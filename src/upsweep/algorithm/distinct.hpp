@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The check that no index occurs twice. Each index marks its place in a table, and then there must

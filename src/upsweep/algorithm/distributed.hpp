@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The seam between `algorithm/` and `mpi/`. A call whose first argument is a `Ranks` builds its

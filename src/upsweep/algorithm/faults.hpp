@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Checks of what only the data shows. Each is a pass of its own, so that a call with bad data

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The first `k` keys of an order. Cut into chunks, the keys have them in the `k` chunks whose own

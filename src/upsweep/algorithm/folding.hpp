@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Folding items into the rows that their keys name, with the result of a serial loop. Where no

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Scans and reductions of segments with gaps. A gap is a segment like any other, whose items are

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Segments with gaps between them: those of `by_ranges`, and the rows of a `padded_rows`. Both

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Moving items by indices. An item may also be a row of a View of any rank, or one of fields.

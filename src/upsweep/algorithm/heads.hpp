@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // What starts a run: `is_head(previous_key, key, index_of_key)`.

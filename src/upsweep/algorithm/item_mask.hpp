@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A bit for each item, which tells whether it lies in a segment. It serves the sources and sinks

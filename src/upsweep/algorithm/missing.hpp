@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Data with missing entries: `index[i]` says where entry `i` is stored, or is negative.

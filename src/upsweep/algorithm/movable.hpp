@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The checks of arguments whose items move as they are: an input or an output, the rows of a View

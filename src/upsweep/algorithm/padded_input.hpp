@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Scans and reductions of the rows of a `padded_rows`. Short rows go to a thread each, and others

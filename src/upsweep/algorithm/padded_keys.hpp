@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A sort whose count is on the device sorts the most keys that there can be. Those past the count

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Conversions between the two descriptions of sorted groups: offsets, and each item's parent.

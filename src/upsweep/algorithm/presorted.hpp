@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Sorts of keys that are nearly in order. Each is made of stable steps, so one that finds the keys

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Reductions whose result is not an item. Each is a source, an operator and a sink.

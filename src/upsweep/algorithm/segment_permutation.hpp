@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The permutation that sorts each segment, for a backend that has no kernel for that. Items outside

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Calls with an input from `take`. Such a call makes itself again with plain inputs. A host reads

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Which GPU this build is for. Without one, nothing else in this folder is compiled.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The intrinsics of NVIDIA's GPUs. `intrinsics.hpp` says what each one does.

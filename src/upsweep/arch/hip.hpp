@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The intrinsics of AMD's GPUs. `intrinsics.hpp` says what each one does. The lanes of a wavefront

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // What the GPU kernels need of the hardware. A warp, which AMD calls a wavefront, has `warp_size`

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Launches and scratch memory. HIP's runtime has CUDA's names under another prefix.

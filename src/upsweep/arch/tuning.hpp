@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The tuning table: a row for each kind of GPU. What all of them share is in `GpuTuning`.

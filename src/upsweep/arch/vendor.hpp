@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Whose GPU an execution space runs on, for libraries that must be asked about each by name.

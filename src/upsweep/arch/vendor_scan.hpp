@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The scans and the reduction of CUB and rocPRIM. They may apply the operator to padding, and in

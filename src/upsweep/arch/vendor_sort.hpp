@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The stable sorts of CUB and rocPRIM. Without values, `Value` is void.

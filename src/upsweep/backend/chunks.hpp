@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Every backend's `first_of_chunks_kernel`. It returns whether it has done the work.

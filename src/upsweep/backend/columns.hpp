@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Every backend's `chunk_rows` and `column_kernel`, and the scan of columns that they make up.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Every backend's `sum_groups(backend, exec, GroupSums)` and `expand_kernel(backend, context,

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Every backend's `fold_kernel(backend, context, FoldJob)`. Only the host's takes a job that is not

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Every backend's `group_kernel(backend, context, GroupJob, keeps_all)`. `keeps_all` says that

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Every backend's `pairs_kernel(backend, exec, job)`, and the `CandidateLayout` that it reads.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The one place that picks among the backends. A kernel is a function overloaded on the backend's

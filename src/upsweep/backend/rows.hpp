@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Every backend's `for_each_row`, and the moves by index that are made of it.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Every backend's `segmented_kernel(backend, context, SegmentedJob, Bounds or Runs)`.

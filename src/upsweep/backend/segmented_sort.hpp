@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The `segmented_sort_kernel(backend, context, SegmentedSortJob)` of the backends that have one.

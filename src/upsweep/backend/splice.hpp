@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Every backend's `splice_kernel(backend, context, SpliceJob)`. A GPU takes the portable kernels.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Where the keys of a sorted batch belong in a `SparseMap`. A group is the batch's entries with one

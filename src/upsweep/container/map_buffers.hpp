@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Where kernels collect the updates of a `SparseMap`, until it is flushed.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The `deferred` updates of a `SparseMap`. The host knows neither the map's size nor how much of

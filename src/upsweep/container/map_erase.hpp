@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // How a batch leaves a `SparseMap`: its keys flag their entries, and a selection keeps the others.

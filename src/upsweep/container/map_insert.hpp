@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The steps by which a batch goes into the sorted arrays of a `SparseMap`.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Finding keys in a `SparseMap`, and checking those that are to be stored.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The two sets of arrays of a `SparseMap`. An update builds the new map in the spare set and then

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The sums of a `reproducible` insert. Each `float` or `double` of a value that the rule adds is

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The arrays behind rows in CSR form, and the steps of a build, which a team or a device runs.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Rows of items in CSR form, as kernels read and build them. Both forms of `OneToMany` are handles

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // What containers share: the Views that hold their items, and the report of a lack of room.

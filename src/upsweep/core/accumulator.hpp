@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // What a call's options mean for its arithmetic: the type that it works in, the operator that its

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The arrays behind a source or a sink, for the kernels that prefetch them.

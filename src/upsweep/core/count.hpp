@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The count of a call's results, where the data decides it. It may be more than the outputs have

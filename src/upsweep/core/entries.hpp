@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Keys that may each carry a value. Without values, their type is void and their sequence

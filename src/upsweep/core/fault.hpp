@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Faults that only a kernel can see. It notes the first in its workspace, and the host throws it at

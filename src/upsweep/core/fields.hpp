@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Several Views that move as one. Item `i` is index `i` of axis 0 in each.

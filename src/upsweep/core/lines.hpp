@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A View of rank 2 or 3, seen as lines along one axis. The two other axes are the inner and the

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The kinds of numbers, and tests and comparisons that are exact for all of them. The standard

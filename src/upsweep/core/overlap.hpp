@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Whether two Views share a byte. The answer is exact, so interleaved Views do not overlap.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Rows in a table of one width, as LAMMPS holds its neighbour lists.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A little of the host's memory that kernels write directly. A copy from the device would take as

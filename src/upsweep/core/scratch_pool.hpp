@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The memory behind a workspace. Calls take temporary arrays from it as from a stack, and kernels

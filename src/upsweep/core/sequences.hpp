@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Kernels read a source, `source(i)`, and write a sink, `sink(i, value)`. Views, `generate` and

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // What keeps a floating-point sum of non-negative items from stepping down.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // How kernels see the items that move by index: a source or a sink, the rows of a View, or fields.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Getting one value, a total or a count, from a kernel to where the caller wants it.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Lines over `Ranks`, which divide axis 0. The ranks exchange one fold for each line along it.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Coordinates in which a box, and so each of its bricks, is upright. They are lengths from the low

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The bricks of all ranks, in fractions of the box: their checks, and the tree that finds a

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Collectives on arrays, in ceil(log2 P) steps for any number of ranks (Bruck, Ho, Kipnis, Upfal

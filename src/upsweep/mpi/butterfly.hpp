@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A scan and an all-reduce in one, by recursive doubling: in step k, a rank exchanges its fold with

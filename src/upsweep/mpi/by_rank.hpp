@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Putting a plan's entries in the order of their ranks, in memory that follows the entries and not

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // One exchange of messages between the buffers of devices. Where MPI cannot read those, they are

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // How a call over `Ranks` begins and ends: with a check on every rank, and with a count.

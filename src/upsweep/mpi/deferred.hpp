@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A `deferred` call over `Ranks`. The host has to wait for the device before it can send anything,

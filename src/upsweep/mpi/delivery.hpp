@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The course of a call that moves items by a plan: check, pack, send, move what stays, and unpack.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Only the first and the last run of a rank can reach other ranks. This finds and folds the two,

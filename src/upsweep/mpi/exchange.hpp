@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Moving only the items that change their rank. Survivors from the end fill the holes, as in

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The kernels that select a halo. One pass finds each point's links, a scan of their counts places

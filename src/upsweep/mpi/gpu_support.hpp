@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Asking MPI whether it reads a GPU's memory. The standard has no such call, but Open MPI and the

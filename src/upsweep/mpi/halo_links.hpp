@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The table by which a point finds the halos that it is in. A link is a rank and a periodic image,

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The periodic images in a halo's entries, and the option that moves positions by them.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The last step of a sort over ranks: putting the sorted messages that a rank gets in order.

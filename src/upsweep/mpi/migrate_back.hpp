@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The reverse of a migration. One thread folds all that comes back to an item, in the order of the

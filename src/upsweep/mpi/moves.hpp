@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The kernel that packs, unpacks, or copies what a rank sends itself. A GPU takes all in one

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // What lies past the edges of a rank's items, on the nearest ranks that have any.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Each rank sends its requests to their owners, which keep them as the entries of the plan.

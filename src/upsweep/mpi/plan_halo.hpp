@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Every ghost goes straight to its rank, so no width is too large for a brick.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Segments and runs over `Ranks`. The local kernel takes all that begin and end on the rank; the

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Reduces, exchanges aggregates, and then scans from the rank's prefix. That moves 3n items, where

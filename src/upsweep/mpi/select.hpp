@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Selections over `Ranks`. Results stay on their rank, so only the counts are exchanged.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // How a rank that knows what it sends learns what it will receive. Time and memory follow the

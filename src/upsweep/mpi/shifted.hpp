@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A source, a sink or a test for heads, from one item on. Where it can, it keeps its type, and so

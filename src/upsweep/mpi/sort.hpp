@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Each rank sorts its items, sends each other rank one range of them, and merges what it gets.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // What the search for a sort's splitters knows so far. It holds only positions, so it is compiled

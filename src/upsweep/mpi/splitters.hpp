@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The splitters of a distributed sort: where to divide each rank's sorted keys, so that every rank

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The links of points that may be anywhere, from the tree of all bricks. A table for them would

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Triplets are sorted by one key, with the row above the column, and each run of it is an entry.

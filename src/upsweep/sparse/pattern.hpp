@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Telling whether a matrix has the pattern of entries that a plan was made for.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A simulation's box, and the grid of cells that it gives for a cutoff.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Folding many blocks one after another, without letting a floating-point sum drift or step down.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The checks of a call's arguments. A kernel cannot throw, so they abort.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The two exchanges that all collectives are made of: a prefix, and the neighbours' values. Every

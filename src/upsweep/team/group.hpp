@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A group is the members that make a call together. Each has a `rank()` below `size()`, meets the

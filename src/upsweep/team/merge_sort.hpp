@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A stable merge sort of any length in place. A merge that is too long for a tile's buffer is cut

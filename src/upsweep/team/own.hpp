@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The arguments and options of calls on a tile: items that the members hold in their registers.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The scan of a range by a group. Operands are grouped in a way that depends on the types, the

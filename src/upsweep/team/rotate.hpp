@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Cutting a merge in two without a buffer. The merge path (Odeh, Green, Mwassi, Shmueli and Birk,

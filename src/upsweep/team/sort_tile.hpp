@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The sorts and merges of as many items as a buffer holds. Each kind of tile has `sort(first,

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // What a scan does at each position. It calls `load(i)`, folds the item's `operand(item)`, and

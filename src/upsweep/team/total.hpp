@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Getting a total or a count, which every member has, to where the caller wants it.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // OneToMany and SparseMap, in storage that earlier trials have used.
 
 #include <contract/cases/folds.hpp>

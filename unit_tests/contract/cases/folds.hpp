@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Kinds of item, each with an operator: the option that names it, and the same for the oracle.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Pairs within a cutoff.
 
 #include <contract/guarded.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Scans and reductions of a whole input, and the calls that look at neighbours.
 
 #include <contract/cases/folds.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Segments in each of their descriptions, and runs.
 
 #include <array>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // The calls whose output's length the data decides.
 
 #include <contract/cases/folds.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Sorting, merging, searching, and moving by indices.
 
 #include <contract/cases/folds.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // What a time step is made of: fields, folds by key, and calls that never wait.
 
 #include <contract/cases/folds.hpp>

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 add_test(NAME misuse_coverage COMMAND ${CMAKE_COMMAND} -DSOURCES=${PROJECT_SOURCE_DIR}/src -P
                                       ${CMAKE_CURRENT_SOURCE_DIR}/coverage.cmake)
 

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # Builds TARGET in BUILD, which must fail. In each of FILES, the statement after a comment
 # "// error: TEXT" must give one error: a static_assert that starts with "Upsweep: TEXT".
 cmake_minimum_required(VERSION 3.22)

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Misuses of OneToMany and SparseMap.
 
 #include <contract/misuse/props.hpp>

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # Each static_assert under SOURCES that speaks to users needs a misuse of its own in this folder.
 cmake_minimum_required(VERSION 3.22)
 file(GLOB misuses ${CMAKE_CURRENT_LIST_DIR}/*.cpp)

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Misuses of the calls across a device.
 
 #include <contract/misuse/props.hpp>

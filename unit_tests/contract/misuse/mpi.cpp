@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Misuses across ranks.
 
 #include <Upsweep_MPI.hpp>

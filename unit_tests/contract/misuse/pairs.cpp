@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Misuses of the search for pairs.
 
 #include <contract/misuse/props.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Misuses with Kokkos Kernels.
 
 #include <Upsweep_Sparse.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 // Misuses inside a kernel.
 
 #include <contract/misuse/props.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 /* HostLookBack::scan, of backend/host/look_back.hpp. A fold is the set of its tiles.
  *
  * The model shows that each tile is finished once, with the sums of exactly the tiles before it;

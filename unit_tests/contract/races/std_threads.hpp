@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Runs the host kernels on std::thread. ThreadSanitizer cannot see how OpenMP's runtime joins its

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The scan of `reproducible` sums, by binned summation (Demmel and Nguyen, "Parallel Reproducible

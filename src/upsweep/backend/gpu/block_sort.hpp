@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A block's stable counting sort of any number of items, which it reads twice and does not hold.

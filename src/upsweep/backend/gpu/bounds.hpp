@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Segments by offsets. A small kernel first divides items and segments into tiles, so that no block

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Items that lie in tiles, each of which is sorted by bucket, and reading one bucket's from there.

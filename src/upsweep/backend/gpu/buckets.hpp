@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Grouping in two kernels, with no atomics between blocks. A bucket is a range of rows. The first

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The first key of each chunk in an order. Any of the keys that tie will do, so a warp's lanes can

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The scan down the columns of a matrix that has only a few. A thread for each column, as the

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // One pass of a radix sort, in two kernels with a scan between them. The first counts the digits of

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Turns counts into results, evenly spread over the warps, as in Baxter's load-balancing search

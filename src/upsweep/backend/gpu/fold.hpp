@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A fold of integers by key, with atomics. A warp first folds the lanes that have the same

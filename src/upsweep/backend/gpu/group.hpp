@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Grouping is a radix sort on the bits that rows use. Rows of more than one digit go through the

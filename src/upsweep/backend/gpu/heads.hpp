@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // What the two segmented kernels share. A head is the first item of a segment, and each thread has

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Sources and sinks as the iterators that CUB and rocPRIM take.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // How the tiles of a single-pass kernel learn the fold of all earlier tiles. It is Merrill and

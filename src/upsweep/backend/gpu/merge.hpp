@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The merge by merge path (Odeh, Green, Mwassi, Shmueli and Birk, 2012). A binary search finds how

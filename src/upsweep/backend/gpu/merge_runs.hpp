@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The passes that merge the runs of long segments, in one launch, since the host does not know how

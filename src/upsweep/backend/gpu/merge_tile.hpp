@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Keys that a block merges in shared memory. Each remembers where it was, so that the values move

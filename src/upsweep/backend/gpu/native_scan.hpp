@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The option `native` on the scans and the reduction of CUB or rocPRIM.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The option `native` on the selection of CUB or rocPRIM. Any selection that this does not take is

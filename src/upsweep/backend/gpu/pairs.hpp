@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A thread for each point, in two stages. It first searches, and holds the words of bits that have

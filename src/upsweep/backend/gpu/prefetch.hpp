@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Keeps memory busy while blocks wait for each other, by having a later tile brought into L2.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Segments by flags or keys, in one pass. A block loads a tile of values and one of keys, and each

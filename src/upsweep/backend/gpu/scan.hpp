@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The scan in one pass. A block loads a tile into shared memory, and each thread folds its own

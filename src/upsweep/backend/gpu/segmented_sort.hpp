@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A merge sort of many segments at once, after Baxter's segmented sort (moderngpu, 2013). A block

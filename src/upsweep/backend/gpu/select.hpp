@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Selection in one pass. A warp tests its items in rounds of one for each lane, so a predicate's

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A tile whose segments are all short needs no scan: a thread folds each from shared memory. The

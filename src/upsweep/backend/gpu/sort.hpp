@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Radix sorts go to the vendor's library, whose radix sort is Onesweep (Adinets and Merrill, 2022).

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // How a segmented sort is divided among blocks. There is a border after every `step` items, which

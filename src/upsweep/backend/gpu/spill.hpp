@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A tile that ends only a few runs need not wait to learn where their results go. It spills them to

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A tile of items in shared memory. It is divided into a warp tile for each warp, which that warp

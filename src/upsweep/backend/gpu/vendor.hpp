@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Items as CUB and rocPRIM see them. They get plain bytes where they can, so that fewer of their

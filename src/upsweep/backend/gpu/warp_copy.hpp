@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A warp copies up to `Whole` consecutive items between global and shared memory. Neighbouring

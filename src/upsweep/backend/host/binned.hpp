@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // `fold_run` and `scan_run` for `reproducible` sums, by binned summation (Demmel and Nguyen,

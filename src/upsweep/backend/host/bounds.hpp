@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Scans and reductions of segments that offsets define. Tiles are first chosen so that none has too

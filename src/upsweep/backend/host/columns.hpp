@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Scans along an axis whose items are far apart in memory, such as the columns of a row-major

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Stream compaction on one thread. It gathers the flagged items without a branch for each, since on

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A fold by key without atomics. Where the order cannot matter and rows are few, each thread folds

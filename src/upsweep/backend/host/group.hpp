@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Grouping by a counting sort. Each thread counts the keys in its part of the input, a scan over

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // How the threads of a single-pass host kernel learn the fold of all earlier tiles. It is a form of

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // An element-wise transform. Threads take ranges of consecutive items, and run a loop that the

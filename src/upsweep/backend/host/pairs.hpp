@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A thread takes a range of points, and tests a vector of candidates at a time.

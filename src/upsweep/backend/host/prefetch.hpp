@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Everything here is always inlined, because g++ deletes calls to a function that only prefetches.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A loop over the rows of a table. Each thread takes one range of whole rows.

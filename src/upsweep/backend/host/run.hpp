@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Folding and scanning consecutive items on one thread. Where the operator and the type allow, a

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Scans and reductions of segments that flags or runs of equal keys define, in one pass. A thread

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Scans and reductions in one pass over memory, by decoupled look-back (Merrill and Garland 2016).

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // One thread's segmented scan of a tile, from a flag for each item that says whether it is the head

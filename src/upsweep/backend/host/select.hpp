@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Selection in one pass over memory. A thread flags the items of a tile, gathers the kept ones into

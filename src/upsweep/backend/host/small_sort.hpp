@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A radix sort of entries that fit in a core's cache, from the lowest digit up.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A stable radix sort. One pass over memory splits the entries by their most significant digit into

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A thread takes a range of the results, and copies the entries between two edits as one block.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // `Joined` presents the lines of a View as one sequence, and finding an item there costs a

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // How host kernels share work among threads. The counters here only hand out indices. What a thread

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The compiler's vector types, which serve every instruction set, and the one thing that they

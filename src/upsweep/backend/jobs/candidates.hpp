@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The points of a search for pairs, in the order of their cells, as `float`s in units of the

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The cells of a search for pairs. They fill all space, and a table of slots holds them: cell

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // `Binned` sums in floating point, for a run of items over which the window does not move. A double

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // One pass of a radix sort: count each chunk's digits, scan the counts, and place the items.

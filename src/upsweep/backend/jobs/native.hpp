@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // What the option `native` hands to a library's own scan. Such a scan swaps operands and pads with

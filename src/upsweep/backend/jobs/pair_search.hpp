@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The search for one point's pairs, which every backend runs. It walks the lines of cells around

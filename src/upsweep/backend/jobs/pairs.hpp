@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // What a kernel does with the pairs that a search finds: it counts them, or writes them to rows.

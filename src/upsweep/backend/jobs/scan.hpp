@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The work that algorithms hand to a backend. Kernels take these by value.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Scans and reductions of segments. Kernels divide the work by items, and scan `Segmented` folds

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Divides segments given by offsets into tiles. There is a boundary after every so many items and

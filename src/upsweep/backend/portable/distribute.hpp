@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // One pass of a stable radix sort. Each thread counts the digits in a chunk of the input. A scan of

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Grouping by a radix sort, from the least significant digit up, on only the bits that row numbers

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // An element-wise transform. Each thread loads a batch of items before it stores any, because a GPU

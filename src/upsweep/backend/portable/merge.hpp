@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A stable merge by merge path (Odeh, Green, Mwassi, Shmueli and Birk, "Merge path: parallel

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The option `native` on Kokkos's own `parallel_scan` and `parallel_reduce`. A selection is the

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Turns the sorted group numbers of items, their parents, into the offsets of the groups. An item

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A scan by reduce-then-scan: one kernel reduces each tile, the tiles' sums are scanned in the same

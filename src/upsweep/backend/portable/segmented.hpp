@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A segmented scan as a plain scan of pairs: an item and its head flag. The operator on pairs drops

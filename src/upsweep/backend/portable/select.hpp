@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Selection by an exclusive scan of flags, 1 for each kept item and 0 for any other, which gives

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Two stable sorts, whose passes move every entry between two sets of arrays. Numbers get a radix

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The edits become bits for each 32 results. A thread counts bits to learn where a result comes
