@@ -172,15 +172,16 @@ void small_update(Race& race, Batch kind) {
   race.run([&] { return stored.map.size() == size + (kind == Batch::absent ? 0 : n); });
 }
 
-/// Random queries, as many as there are entries. Half of them are absent.
+/// Random queries, one for every 16 entries. Half of them are absent.
 void look_up(Race& race, bool wants_values) {
   int64_t const size = race.size;
+  int64_t const n = size / 16;
   Stored const stored(size, 0);
   Map const& map = stored.original;
   auto const queries = tabulate<int>(
-      size, KOKKOS_LAMBDA(int64_t i) { return scramble(i) % (2 * size); });
-  Vector<double> const values("values", size);
-  Vector<int> const places("places", size);
+      n, KOKKOS_LAMBDA(int64_t i) { return scramble(i) % (2 * size); });
+  Vector<double> const values("values", n);
+  Vector<int> const places("places", n);
   race.enter("Upsweep", [&] {
     wants_values ? map.lookup(stored.ws, queries, values) : map.find(stored.ws, queries, places);
   });
@@ -194,7 +195,7 @@ void look_up(Race& race, bool wants_values) {
     if (wants_values) values(q) = place >= 0 ? stored_values(place) : 0;
     if (!wants_values) places(q) = place;
   };
-  race.enter("UnorderedMap", [&] { Kokkos::parallel_for(size, by_hash); });
+  race.enter("UnorderedMap", [&] { Kokkos::parallel_for(n, by_hash); });
   run_agreeing(race, values, places);
 }
 
