@@ -1,21 +1,39 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Writes the ```cpp blocks of PAGES into one source file, OUTPUT.
 #
-# - A page is one function, and each block a scope inside the last: it sees what the blocks above it
-#   declare, and may declare those names again. A block with `int main(` stands alone.
-# - Names that no block declares come from prelude.hpp, or from <page>.inc beside it.
+# - A block with a comment `// x is now 1 2 3` is an example that runs, alone, and the comment is its
+#   check. There, `// x holds 1 2 3` declares a View. examples.hpp has the notation.
+# - The other blocks of a page form one function, which is inline and unused, so the compiler checks
+#   it but generates no code. Each block is a scope inside the last: it sees what the blocks above it
+#   declare, and may declare those names again. Other names come from prelude.hpp, or from
+#   <page>.inc beside it.
+# - A block with `int main(` stands alone.
 # - A block that names MPI, ranks or Kokkos Kernels is left out of a build without them.
-#
-# The functions are inline and unused, so the compiler checks them but generates no code.
 cmake_minimum_required(VERSION 3.22)
 
-set(includes "#include <prelude.hpp>\n")
+set(includes "#include <examples.hpp>\n")
 set(definitions "")
+set(runs "")
 set(opening "```cpp\n")
+
+function(make_checks variable)
+  set(text "${${variable}}")
+  set(holds "// ([a-z_]+) holds ")
+  set(declare "auto const \\1 = Examples::")
+  string(REGEX REPLACE "${holds}({[^\n]*\\.[^\n]*)" "${declare}table_of<double>(\"\\2\");" text "${text}")
+  string(REGEX REPLACE "${holds}({[^\n]*)" "${declare}table_of<int>(\"\\2\");" text "${text}")
+  string(REGEX REPLACE "${holds}([^\n]*\\.[^\n]*)" "${declare}vector_of<double>(\"\\2\");" text "${text}")
+  string(REGEX REPLACE "${holds}([^\n]*)" "${declare}vector_of<int>(\"\\2\");" text "${text}")
+  string(REGEX REPLACE "// ([^ \n]+) is now ([^\n]*)"
+                       "Examples::expect(\\1, \"\\2\", __FILE__, __LINE__);" text "${text}")
+  set(${variable} "${text}" PARENT_SCOPE)
+endfunction()
 
 foreach(page IN LISTS PAGES)
   cmake_path(GET page STEM stem)
-  string(MAKE_C_IDENTIFIER ${stem} name)
+  cmake_path(GET page PARENT_PATH folder)
+  cmake_path(GET folder FILENAME folder)
+  string(MAKE_C_IDENTIFIER ${folder}_${stem} name)
   file(READ ${page} rest)
   set(line 1)
   set(scopes "")
@@ -49,6 +67,10 @@ foreach(page IN LISTS PAGES)
     if(code MATCHES "int main\\(")
       string(REPLACE "int main(" "inline int main(" block "${block}")
       string(APPEND definitions "namespace ${name}_${line} {\n${block}}\n")
+    elseif(code MATCHES " is now ")
+      make_checks(block)
+      string(APPEND definitions "void ${name}_${line}(SITE_NAMES) {\n${block}}\n")
+      string(APPEND runs "${name}_${line}(SITE_VALUES);\n")
     else()
       string(APPEND scopes "{\n${block}")
       string(APPEND closing "}")
@@ -60,4 +82,4 @@ foreach(page IN LISTS PAGES)
          "${scopes}${closing}}}\n")
 endforeach()
 
-file(WRITE ${OUTPUT} "${includes}${definitions}")
+file(WRITE ${OUTPUT} "${includes}${definitions}void Examples::run_all(Site const& site) {\n${runs}}\n")

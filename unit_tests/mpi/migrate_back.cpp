@@ -82,4 +82,16 @@ TEST(MigrateBack, GhostsMayFollowTheirOwnersInOneView) {
   EXPECT_TRUE(holds(f, {11, 22, 10, 20}));
 }
 
+TEST(MigrateBack, AddsArraysElementByElement) {
+  using Force = Kokkos::Array<double, 2>;
+  auto const ranks = world();
+  auto const plan = plan_migration(ranks, filled(1, (rank_in() + 1) % world_size()));
+  auto const sums = to_device(std::vector{Force{1, 2}});
+  migrate_back(ranks, plan, to_device(std::vector{Force{0.5, -4}}), sums);
+  Force const sum = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), sums)(0);
+  EXPECT_EQ(sum[0], 1.5);
+  EXPECT_EQ(sum[1], -2);
+  EXPECT_EQ(reduce(ranks, sums)[1], -2 * world_size());
+}
+
 }  // namespace Testing

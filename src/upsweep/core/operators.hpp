@@ -12,6 +12,11 @@ struct OperatorKind {};
 template <class T>
 using Wrapping = std::common_type_t<UnsignedOf<T>, unsigned>;
 
+template <class T>
+inline constexpr bool is_kokkos_array = false;
+template <class T, std::size_t N>
+inline constexpr bool is_kokkos_array<Kokkos::Array<T, N>> = true;
+
 }  // namespace Impl
 
 struct Sum : Impl::OperatorKind {
@@ -23,6 +28,10 @@ struct Sum : Impl::OperatorKind {
       return Impl::add_in_order(a, b);
     } else if constexpr (requires { a + b; }) {
       return a + b;
+    } else if constexpr (Impl::is_kokkos_array<T> && !requires(T sum) { sum += b; }) {
+      T sum = a;
+      for (std::size_t k = 0; k < T::size(); ++k) sum[k] = (*this)(a[k], b[k]);
+      return sum;
     } else {
       T sum = a;  // Kokkos's reducers ask only for +=
       sum += b;

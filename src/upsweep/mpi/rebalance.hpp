@@ -20,6 +20,18 @@ struct EvenOwners {
     int64_t const global = place.first + i;
     return int(global < larger * (each + 1) ? global / (each + 1) : (global - larger) / each);
   }
+
+  /// The messages of this rank's `n` items, which go to their ranks in runs.
+  MessageLayout layout(int64_t n) const {
+    MessageLayout runs;
+    while (runs.items < n) {
+      int const rank = (*this)(runs.items);
+      int64_t const end =
+          place.all / ranks * (rank + 1) + std::min<int64_t>(place.all % ranks, rank + 1);
+      runs.add(rank, std::min(end - place.first, n) - runs.items);
+    }
+    return runs;
+  }
 };
 
 /// The rank whose share of the `total` weight holds the middle of each item.
@@ -63,8 +75,17 @@ struct PlanRebalance {
         auto const n = int64_t(load);
         GlobalRange const place = Distributed::agree(ranks, call, signature_of<int64_t>(call), n,
                                                      [&] { call.require_count(n); });
-        plan_by_destinations(ranks, call, generate(n, EvenOwners{place, ranks.size()}), plan,
-                             options...);
+        auto& state = begin_plan(plan);
+        auto const lay_out = [&] {
+          Context<Exec>& context = context_of(ranks);
+          state.items = n;
+          state.has_repeats_together = true;
+          transform(pick_backend<Exec, 0, Options...>(), context, n, Multiples<int64_t>{},
+                    Contiguous<int64_t>{room_in_plan(call, context, state.order, n)});
+          return EvenOwners{place, ranks.size()}.layout(n);
+        };
+        end_plan(ranks, state,
+                 find_routes(ranks, call, signature_of<int64_t>(call), lay_out, options...));
       } else {
         by_weight(ranks, call, argument("weights", load), plan, options...);
       }

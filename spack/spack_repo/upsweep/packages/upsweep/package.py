@@ -22,6 +22,7 @@ class Upsweep(CMakePackage, CudaPackage, ROCmPackage):
     variant("mpi", default=True, description="Provide the calls across MPI ranks")
     variant("kokkos_kernels", default=False, description="Provide the calls on sparse matrices")
     variant("openmp", default=False, description="Use Kokkos's OpenMP backend")
+    variant("sycl", default=False, description="Use Kokkos's SYCL backend")
     variant("tests", default=False, description="Build the unit tests")
 
     depends_on("cxx", type="build")
@@ -32,7 +33,7 @@ class Upsweep(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("googletest", type="build", when="+tests")
     depends_on("git", type="build", when="+tests")
 
-    for backend in ("openmp", "cuda", "rocm"):
+    for backend in ("openmp", "cuda", "rocm", "sycl"):
         depends_on(f"kokkos+{backend}", when=f"+{backend}")
     for arch in CudaPackage.cuda_arch_values:
         depends_on(f"kokkos cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
@@ -40,12 +41,21 @@ class Upsweep(CMakePackage, CudaPackage, ROCmPackage):
         depends_on(f"kokkos amdgpu_target={arch}", when=f"+rocm amdgpu_target={arch}")
     depends_on("cuda@12.2:", when="+cuda")
     depends_on("rocprim", when="+rocm")
-    # Kokkos's recipe would accept GCC without nvcc_wrapper, and then fail to build.
-    depends_on("kokkos+wrapper", when="+cuda %gcc")
+    # Kokkos's recipe would accept GCC with no way to reach nvcc, and then fail to build.
+    requires(
+        "^kokkos+cmake_lang",
+        "^kokkos+wrapper",
+        policy="any_of",
+        when="+cuda %gcc",
+        msg="with GCC, Kokkos needs CUDA as a CMake language, or nvcc_wrapper",
+    )
+    depends_on("cmake@3.25.2:", type="build", when="+cuda ^kokkos+cmake_lang")
+    requires("%oneapi", when="+sycl", msg="SYCL needs Intel's compiler")
     requires("^kokkos+cuda_lambda", when="+cuda ^kokkos@:4")
     conflicts("cuda_arch=none", when="+cuda", msg="Kokkos needs a cuda_arch")
     conflicts("amdgpu_target=none", when="+rocm", msg="Kokkos needs an amdgpu_target")
-    conflicts("+cuda", when="+rocm", msg="Kokkos has one GPU backend at a time")
+    for both in ("+cuda+rocm", "+cuda+sycl", "+rocm+sycl"):
+        conflicts(both, msg="Kokkos has one GPU backend at a time")
 
     test_requires_compiler = True
     user_project = join_path("unit_tests", "package")

@@ -1,2 +1,2 @@
 // SPDX-License-Identifier: BSD-3-Clause
-Ints rows, columns;
+Kokkos::View<Block*> blocks;
