@@ -18,7 +18,9 @@ struct DataFile {
     }
     line.require(count >= 2, "the header must give at least 2 atoms");
     line.require(!masses.empty(), "the header lacks the number of atom types");
-    if (squared(edges[0]) > 0) turn_box();
+    line.require(!has_bounds || !has_edges,
+                 "the header gives the box by its bounds and by its edges");
+    if (has_edges) turn_box();
     for (int axis = 0; axis < 3; ++axis) {
       line.require(box.high[axis] > box.low[axis], "the box has no length along ", "xyz"[axis],
                    ", or is left-handed");
@@ -36,16 +38,21 @@ struct DataFile {
     } else if (bounds == "xlo xhi" || bounds == "ylo yhi" || bounds == "zlo zhi") {
       box.low[bounds[0] - 'x'] = line.number<double>(0, -1e9, 1e9);
       box.high[bounds[0] - 'x'] = line.number<double>(1, -1e9, 1e9);
+      has_bounds = true;
     } else if (edge == "xy xz yz") {
       box.tilt = line.vector(0);
-    } else if (edge == "avec" || edge == "bvec" || edge == "cvec") {
-      edges[edge[0] - 'a'] = line.vector(0);
-    } else if (edge == "abc origin") {
-      box.low = line.vector(0);
+      has_bounds = true;
+    } else if (edge == "avec" || edge == "bvec" || edge == "cvec" || edge == "abc origin") {
+      (edge == "abc origin" ? box.low : edges[edge[0] - 'a']) = line.vector(0);
+      has_edges = true;
     } else {
       // Some programs write such lines as "0 bonds".
-      line.require(line.words[0] == "0" && (line.words.size() == 2 || line.words.size() == 3), "'",
-                   line.text(), "' is no header line of atom style atomic");
+      std::string const text = line.text();
+      bool is_none = false;
+      for (char const* part : {"bond", "angle", "dihedral", "improper", "extra "}) {
+        is_none = is_none || text.starts_with(std::string("0 ") + part);
+      }
+      line.require(is_none, "'", text, "' is no header line of atom style atomic");
     }
   }
 
@@ -102,13 +109,17 @@ struct DataFile {
         masses[type(0)] = line.number<double>(1, 1e-30, 1e30);
       });
     } else if (name == "Atom Type Labels") {
-      read(types, 2, 2, [&] { type_of_label[line.words[1]] = type(0); });
+      read(types, 2, 2, [&] {
+        line.require(type_of_label.emplace(line.words[1], type(0)).second,
+                     "a second type has the label ", line.words[1]);
+      });
     } else {
       line.require(name == "Pair Coeffs" || name == "PairIJ Coeffs", "'", name,
                    "' is no section of atom style atomic, or the one before has too many lines");
       require_style("lj/cut");
       std::size_t const k = name == "Pair Coeffs" ? 1 : 2;
       read(k == 1 ? types : types * (types + 1) / 2, k + 2, k + 3, [&] {
+        type(0), type(k - 1);
         line.require(line.number<double>(k) == 1 && line.number<double>(k + 1) == 1,
                      "only an epsilon and a sigma of 1 are supported");
         line.require(line.words.size() == k + 2 || line.number<double>(k + 2) == cutoff,
@@ -123,6 +134,8 @@ struct DataFile {
     // Image flags only count how often an atom has been wrapped.
     for (std::size_t k = 5; k < line.words.size(); ++k) line.number<int>(k);
     atoms.push_back({pivot + turned(line.vector(2) - pivot), {}, id, type(1)});
+    line.require(squared(atoms.back().x - box.low) < 1e12 * squared(box.high - box.low),
+                 "this atom is over a million boxes away");
   }
 
   int type(std::size_t k) const {
@@ -134,6 +147,7 @@ struct DataFile {
   Lines line;
   double cutoff;
   int64_t count = 0;
+  bool has_bounds = false, has_edges = false;
   Upsweep::Box<3> box{.periodic = {true, true, true}};
   Kokkos::Array<Vec3, 3> edges{}, axes{Vec3{1, 0, 0}, Vec3{0, 1, 0}, Vec3{0, 0, 1}};
   Vec3 pivot{};

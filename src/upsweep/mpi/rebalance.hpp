@@ -77,6 +77,7 @@ struct PlanRebalance {
                                                      [&] { call.require_count(n); });
         auto& state = begin_plan(plan);
         auto const lay_out = [&] {
+          using Exec = ExecOf<Where>;
           Context<Exec>& context = context_of(ranks);
           state.items = n;
           state.has_repeats_together = true;
