@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include <Upsweep_Sparse.hpp>
 #include <map>
 #include <support/events.hpp>
 #include <support/sorting.hpp>
 
+#include "matrix.hpp"
+
 namespace Testing {
 
 using namespace Upsweep;
-using Matrix = KokkosSparse::CrsMatrix<double, int, Exec::device_type, void, int>;
 
 /// Assembles whole numbers, whose sums are exact, and compares with `std::map`.
 void expect_assembled(std::vector<int> const& rows, std::vector<int> const& columns, int m, int n) {

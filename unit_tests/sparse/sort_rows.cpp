@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include <Upsweep_Sparse.hpp>
 #include <support/segments.hpp>
 #include <support/sorting.hpp>
+
+#include "matrix.hpp"
 
 namespace Testing {
 
 TEST(SortRows, OfAMatrixAndOfAGraph) {
-  using Matrix = KokkosSparse::CrsMatrix<double, int, Exec::device_type, void, int>;
   constexpr int n = 20000, columns = 50;
   Offsets const offsets = offsets_from(n, {0, 1, 27, 300, 5000});
   auto const entries = random_items(n, 0, columns - 1);
