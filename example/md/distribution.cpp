@@ -57,4 +57,9 @@ Upsweep::Pending Distribution::update_ghosts(Atoms const& atoms) const {
                           deferred, Upsweep::nonblocking);
 }
 
+void Distribution::return_from_ghosts(Atoms const& atoms, Vector<Vec3> const& forces) const {
+  Upsweep::migrate_back(process.ranks, halo_, part(forces, atoms.owned, atoms.ghosts),
+                        part(forces, 0, atoms.owned), deferred);
+}
+
 }  // namespace Md

@@ -24,6 +24,9 @@ struct Distribution {
   /// Starts to send the new positions of the same atoms.
   Upsweep::Pending update_ghosts(Atoms const& atoms) const;
 
+  /// Adds the force on each ghost to that on its atom, which may be on another rank.
+  void return_from_ghosts(Atoms const& atoms, Vector<Vec3> const& forces) const;
+
   Process process;
   Upsweep::Subdomains<3> parts;
   /// Of the halo: a little more than the reach, so that rounding at a face hides no neighbour.

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "forces.hpp"
 
+#include <Upsweep_Sort.hpp>
+
 namespace Md {
 
-void compute_forces(Atoms const& atoms, Neighbours const& neighbours, double cutoff, int64_t first,
-                    int64_t last, Vector<Vec3> const& forces) {
+template <bool Half>
+void sum_rows(Atoms const& atoms, Neighbours const& neighbours, double cutoff, int64_t first,
+              int64_t last, Forces const& forces) {
   auto const x = atoms.x;
   Kokkos::parallel_for(
       "forces", Kokkos::RangePolicy<Exec>(first, last), KOKKOS_LAMBDA(int i) {
@@ -16,10 +19,39 @@ void compute_forces(Atoms const& atoms, Neighbours const& neighbours, double cut
           // Beyond the cutoff all terms are zero, without a branch that is hard to predict.
           double const inverse2 = double(r2 < cutoff * cutoff) / r2;
           double const inverse6 = inverse2 * inverse2 * inverse2;
-          force = force + 48 * inverse6 * (inverse6 - 0.5) * inverse2 * apart;
+          Vec3 const of_pair = 48 * inverse6 * (inverse6 - 0.5) * inverse2 * apart;
+          force = force + of_pair;
+          if (Half) forces.reactions(i * neighbours.table.extent(1) + k) = -1 * of_pair;
         }
-        forces(i) = force;
+        forces.on_atoms(i) = force;
       });
+}
+
+void Forces::resize(Atoms const& atoms, Neighbours const& neighbours) {
+  room_in(on_atoms, atoms.owned + atoms.ghosts, "forces");
+  if (neighbours.are_half) room_in(reactions, int64_t(neighbours.table.size()), "reactions");
+}
+
+void Forces::compute(Atoms const& atoms, Neighbours const& neighbours, double cutoff, int64_t first,
+                     int64_t last) const {
+  auto const sum = neighbours.are_half ? sum_rows<true> : sum_rows<false>;
+  sum(atoms, neighbours, cutoff, first, last, *this);
+}
+
+void Forces::add_reactions(Distribution const& distribution, Atoms const& atoms,
+                           Neighbours const& neighbours) const {
+  auto const width = int64_t(neighbours.table.extent(1));
+  auto const neighbour = KOKKOS_LAMBDA(int64_t place) {
+    int64_t const i = place / width, k = place % width;
+    return k < neighbours.counts(i) ? neighbours.table(i, k) : -1;
+  };
+  Kokkos::deep_copy(Exec(), part(on_atoms, atoms.owned, atoms.ghosts), Vec3{});
+  // Unlike atomics, this adds in a fixed order.
+  Upsweep::scatter(distribution.process.local, reactions,
+                   Upsweep::generate(atoms.owned * width, neighbour),
+                   part(on_atoms, 0, atoms.owned + atoms.ghosts), Upsweep::Sum{},
+                   Upsweep::drop_negative, Upsweep::unchecked);
+  distribution.return_from_ghosts(atoms, on_atoms);
 }
 
 void compute_energies(Atoms const& atoms, Neighbours const& neighbours, double cutoff,
@@ -31,11 +63,11 @@ void compute_energies(Atoms const& atoms, Neighbours const& neighbours, double c
         for (int k = 0; k < neighbours.counts(i); ++k) {
           double const r2 = squared(atoms.x(i) - atoms.x(neighbours.table(i, k)));
           double const inverse6 = double(r2 < cutoff * cutoff) / (r2 * r2 * r2);
-          energy += 2 * inverse6 * (inverse6 - 1);
-          virial += 24 * inverse6 * (inverse6 - 0.5);
+          energy += 4 * inverse6 * (inverse6 - 1);
+          virial += 48 * inverse6 * (inverse6 - 0.5);
         }
-        energies(i) = energy;
-        virials(i) = virial;
+        energies(i) = energy / neighbours.rows_per_pair();
+        virials(i) = virial / neighbours.rows_per_pair();
       });
 }
 

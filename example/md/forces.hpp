@@ -7,11 +7,25 @@
 
 namespace Md {
 
-/// Writes the forces on own atoms `first` up to `last`.
-void compute_forces(Atoms const& atoms, Neighbours const& neighbours, double cutoff, int64_t first,
-                    int64_t last, Vector<Vec3> const& forces);
+struct Forces {
+  /// Makes room for the present atoms and lists.
+  void resize(Atoms const& atoms, Neighbours const& neighbours);
 
-/// Writes each own atom's half of its pairs' energy, and of their virial.
+  /// Sums the forces in the rows `first` up to `last`.
+  void compute(Atoms const& atoms, Neighbours const& neighbours, double cutoff, int64_t first,
+               int64_t last) const;
+
+  /// With half lists, this follows the last `compute`. It adds the force of each pair to the
+  /// neighbour, or for a ghost to its atom.
+  void add_reactions(Distribution const& distribution, Atoms const& atoms,
+                     Neighbours const& neighbours) const;
+
+  Vector<Vec3> on_atoms;
+  /// With half lists, the force on the neighbour in each place of the table, row after row.
+  Vector<Vec3> reactions;
+};
+
+/// Writes each own atom's share of its pairs' energy, and of their virial.
 void compute_energies(Atoms const& atoms, Neighbours const& neighbours, double cutoff,
                       Vector<double> const& energies, Vector<double> const& virials);
 

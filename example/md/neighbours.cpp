@@ -13,10 +13,13 @@ void Neighbours::find(Distribution const& distribution, Atoms const& atoms, doub
       Kokkos::realloc(Kokkos::WithoutInitializing, table, counts.size(), width);
     }
     // The halo has checked the positions.
-    return Upsweep::find_pairs(distribution.process.local, part(atoms.x, 0, n + atoms.ghosts),
-                               distribution.parts.brick(), reach,
-                               Upsweep::padded_rows(counts, table), Upsweep::owned(n),
-                               Upsweep::what_fits, Upsweep::unchecked);
+    auto const with = [&](auto const&... options) {
+      return Upsweep::find_pairs(distribution.process.local, part(atoms.x, 0, n + atoms.ghosts),
+                                 distribution.parts.brick(), reach,
+                                 Upsweep::padded_rows(counts, table), Upsweep::owned(n),
+                                 Upsweep::what_fits, Upsweep::unchecked, options...);
+    };
+    return are_half ? with(Upsweep::half, Upsweep::newton) : with();
   };
   auto const needed = search(table.extent(1));
   // Rows get longer as a crystal melts.

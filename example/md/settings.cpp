@@ -23,6 +23,7 @@ Runs Lennard-Jones atoms in a periodic box, at constant energy. By default it me
   --steps N          (100)
   --rebuild-every N  steps between neighbour lists (20)
   --report-every N   steps between lines of progress, and frames of the dump (20)
+  --half             list each pair once, and send the forces on ghosts back
   --order-by-id      order neighbours by ID, for the same bits on any number of ranks
   --dump FILE        write the atoms in LAMMPS's text format, which OVITO reads
   --timers           wait after each phase, and print the time of each
@@ -46,6 +47,7 @@ constexpr option options[] = {{"cells", required_argument, nullptr, 'c'},
                               {"report-every", required_argument, nullptr, 'r'},
                               {"data", required_argument, nullptr, 'f'},
                               {"timers", no_argument, nullptr, 'p'},
+                              {"half", no_argument, nullptr, 'H'},
                               {"order-by-id", no_argument, nullptr, 'i'},
                               {"dump", required_argument, nullptr, 'o'},
                               {"help", no_argument, nullptr, 'h'},
@@ -87,6 +89,7 @@ Settings parse_settings(int argc, char** argv) {
       case 'r': read(found, settings.report_every, 1, many); break;
       case 'f': settings.data = optarg; break;
       case 'p': settings.timers = true; break;
+      case 'H': settings.half = true; break;
       case 'i': settings.order_by_id = true; break;
       case 'o': settings.dump = optarg; break;
       case 'h': settings.help = true; break;
@@ -96,6 +99,7 @@ Settings parse_settings(int argc, char** argv) {
     // clang-format on
   }
   if (optind < argc) throw BadInput("'", argv[optind], "' is not an option: see --help");
+  if (settings.half && settings.order_by_id) throw BadInput("--order-by-id needs full lists");
   if (!settings.data.empty()) {
     if (shapes_a_crystal)
       throw BadInput("--data leaves no use for --cells, --density or --droplet");

@@ -23,6 +23,7 @@ struct Settings {
   int steps = 100;
   int rebuild_every = 20;
   int report_every = 20;
+  bool half = false;
   bool order_by_id = false;
   bool timers = false;
   std::string data;

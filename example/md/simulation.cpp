@@ -33,9 +33,10 @@ static double tolerated_drift(Thermo const& start, Thermo const& now, double cut
 
 Simulation::Simulation(Process const& on, Settings const& given, System start)
     : System(std::move(start)), process(on), settings(given), distribution(on, box, given.reach()) {
+  neighbours.are_half = settings.half;
   int64_t const given_atoms = process.sum(atoms.owned);
   rebuild();
-  update_forces(0, atoms.owned);
+  finish_forces(0);
   at_start_ = measure(process, *this, neighbours, settings.cutoff, shares_);
   at_start_.atoms = given_atoms;
   if (!std::isfinite(at_start_.total_energy)) {
@@ -46,19 +47,19 @@ Simulation::Simulation(Process const& on, Settings const& given, System start)
 
 void Simulation::advance() {
   double const dt = settings.timestep;
-  timers.time("integration", [&] { kick_and_drift(*this, forces_, dt / 2, dt); });
+  timers.time("integration", [&] { kick_and_drift(*this, forces_.on_atoms, dt / 2, dt); });
   if (++step % settings.rebuild_every == 0) {
     rebuild();
-    update_forces(0, atoms.owned);
+    finish_forces(0);
   } else {
     // The inner atoms get their forces while the ghosts travel.
     Upsweep::Pending ghosts;
     timers.time("halo", [&] { ghosts = distribution.update_ghosts(atoms); });
-    update_forces(0, distribution.inner);
+    start_forces(distribution.inner);
     timers.time("halo", [&] { ghosts.wait(); });
-    update_forces(distribution.inner, atoms.owned);
+    finish_forces(distribution.inner);
   }
-  timers.time("integration", [&] { kick_and_drift(*this, forces_, dt / 2, 0); });
+  timers.time("integration", [&] { kick_and_drift(*this, forces_.on_atoms, dt / 2, 0); });
 }
 
 void Simulation::redistribute() {
@@ -82,12 +83,18 @@ void Simulation::rebuild() {
     neighbours.find(distribution, atoms, settings.reach());
     if (settings.order_by_id) neighbours.order_by_id(process, atoms);
   });
-  room_in(forces_, atoms.owned, "forces");
+  forces_.resize(atoms, neighbours);
 }
 
-void Simulation::update_forces(int64_t first, int64_t last) {
-  timers.time("forces",
-              [&] { compute_forces(atoms, neighbours, settings.cutoff, first, last, forces_); });
+void Simulation::start_forces(int64_t last) {
+  timers.time("forces", [&] { forces_.compute(atoms, neighbours, settings.cutoff, 0, last); });
+}
+
+void Simulation::finish_forces(int64_t first) {
+  timers.time("forces", [&] {
+    forces_.compute(atoms, neighbours, settings.cutoff, first, atoms.owned);
+    if (neighbours.are_half) forces_.add_reactions(distribution, atoms, neighbours);
+  });
 }
 
 Thermo Simulation::thermo() {

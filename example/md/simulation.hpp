@@ -28,10 +28,11 @@ struct Simulation : System {
 
  private:
   void rebuild();
-  void update_forces(int64_t first, int64_t last);
+  void start_forces(int64_t last);
+  void finish_forces(int64_t first);
   [[noreturn]] void fail_as_blown_up() const;
 
-  Vector<Vec3> forces_;
+  Forces forces_;
   Vector<double> shares_;
   Thermo at_start_{};
 };

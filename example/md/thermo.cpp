@@ -40,7 +40,7 @@ Thermo measure(Process const& process, System const& system, Neighbours const& n
   return {.atoms = all,
           .pairs = Upsweep::reduce(process.ranks, part(neighbours.counts, 0, n),
                                    Upsweep::init(int64_t(0))) /
-                   2,
+                   neighbours.rows_per_pair(),
           .temperature = temperature(kinetic, all),
           .pair_energy = pair / double(all),
           .total_energy = (pair + kinetic) / double(all),

@@ -32,6 +32,7 @@ expect_one_line("--steps needs a whole number.*'-5'" --steps -5)
 expect_one_line("--density needs a number.*'nan'" --density nan)
 expect_one_line("--cells needs a value" --cells)
 expect_one_line("'--colour' is not an option" --colour)
+expect_one_line("needs full lists" --half --order-by-id)
 expect_one_line("fewer than two atoms" --cells 3 --droplet 0.1)
 expect_one_line("cannot read 'absent'" --data absent)
 expect_one_line("melt.dump, line 2: " --data melt.dump)
@@ -47,6 +48,8 @@ function(expect_sane)
   expect(0 "\n +60 [^\n]*\n\nin all" "^$" --cells 3 --steps 60 ${ARGN})
 endfunction()
 
+expect_sane(--half)
+expect_sane(--half --temperature 0 --density 0.001) # no pairs at all
 expect_sane(--temperature 0)
 expect_sane(--temperature 0 --density 0.001)
 expect_sane(--temperature 4.52) # the total energy is near zero

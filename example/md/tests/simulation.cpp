@@ -110,6 +110,21 @@ TEST(Melt, KeepsItsEnergyAndMomentum) {
   expect_sound(settings, end, 256);
 }
 
+TEST(Melt, HalfListsGiveTheSameRunUpToRounding) {
+  // Only the largest box has inner atoms, and the smallest has bricks thinner than the halo.
+  for (int const cells : {2, 4, 8}) {
+    Settings settings = small(cells, 6);
+    Outcome const full = after(12, melt(settings));
+    settings.half = true;
+    Outcome const half = after(12, melt(settings));
+    expect_sound(settings, half, 4L * cells * cells * cells);
+    EXPECT_NEAR(half.thermo.pressure, full.thermo.pressure, 1e-10);
+    for (std::size_t i = 0; i < full.atoms.size(); ++i) {
+      ASSERT_LT(squared(half.atoms[i].v - full.atoms[i].v), 1e-20);
+    }
+  }
+}
+
 TEST(Melt, InnerAtomsHaveNoGhostsAsNeighbours) {
   Simulation md = melt(small(12, 3));
   after(3, md);
@@ -147,7 +162,11 @@ TEST(Melt, OnOneRankRedistributesWithAtMostOneWait) {
 }
 
 TEST(SameBits, OnTwoRuns) {
-  expect_same_bits(after(12, melt(small(6, 4))), after(12, melt(small(6, 4))));
+  Settings settings = small(6, 4);
+  for (bool const half : {false, true}) {
+    settings.half = half;
+    expect_same_bits(after(12, melt(settings)), after(12, melt(settings)));
+  }
 }
 
 TEST(SameBits, OnOneRankAndOnAllIfOrderedById) {
