@@ -182,6 +182,29 @@ TEST(SparseMap, Lookups) {
   EXPECT_EQ(read_in_a_kernel(map), (std::vector{-1, -9, -1, -9, -1, -9}));
 }
 
+TEST(SparseMap, LongLookupsWithKeysThatItCannotHold) {
+  // Such a key must find neither the key that it wraps to, nor 0.
+  auto const numbers = random_items(20'011, -5, 3000);
+  std::vector<int64_t> queries(numbers.begin(), numbers.end());
+  for (std::size_t q = 0; q < queries.size(); q += 7) queries[q] += int64_t(1) << 32;
+  for (int const n : {0, 1, 2, 3, 999}) {
+    std::vector<int> keys, positions, values;
+    for (int k = 0; k < n; ++k) keys.push_back(3 * k);
+    for (int64_t const query : queries) {
+      bool const is_stored = query >= 0 && query < 3L * n && query % 3 == 0;
+      positions.push_back(is_stored ? int(query / 3) : -1);
+      values.push_back(is_stored ? int(query) : -9);
+    }
+    SparseMap<int, int> map(-9);
+    map.insert(Exec(), to_device(keys), to_device(keys));
+    auto const out = filled(std::ssize(queries), 77);
+    map.find(Exec(), to_device(queries), out);
+    EXPECT_TRUE(holds(out, positions));
+    map.lookup(Exec(), to_device(queries), out);
+    EXPECT_TRUE(holds(out, values));
+  }
+}
+
 struct Record {
   int sum, min, max, flags, oldest, newest, start, stop, count;
   int block[2][2];

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+#include <array>
 #include <upsweep/algorithm/function.hpp>
 #include <upsweep/algorithm/sortedness.hpp>
 #include <upsweep/backend/map.hpp>
@@ -10,21 +11,48 @@
 namespace Upsweep {
 namespace Impl {
 
+template <bool Upper, class Key, class Query, class Order>
+KOKKOS_FORCEINLINE_FUNCTION bool is_before_bound(Key const& key, Query const& query,
+                                                 Order const& order) {
+  if constexpr (Upper) {
+    return !order(query, key);
+  } else {
+    return order(key, query);
+  }
+}
+
 /// How many of `n` sorted keys go before `query`; if `Upper`, or tie with it.
 /// The first `first` of them are known to.
 template <bool Upper, class Keys, class Query, class Order>
 KOKKOS_FORCEINLINE_FUNCTION int64_t bound_of(Keys const& keys, int64_t n, Query const& query,
                                              Order const& order, int64_t first = 0) {
-  auto const is_before = [&](int64_t i) {
-    if constexpr (Upper) {
-      return !order(query, keys(i));
-    } else {
-      return order(keys(i), query);
-    }
-  };
+  auto const is_before = [&](int64_t i) { return is_before_bound<Upper>(keys(i), query, order); };
   // The steps depend only on `n`, so a processor can overlap the searches of several queries.
   for (n -= first; n > 1; n -= n / 2) first += is_before(first + n / 2 - 1) ? n / 2 : 0;
   return first + (n > 0 && is_before(first) ? 1 : 0);
+}
+
+/// `f(k)` for each search of a block on the host.
+template <class F>
+auto for_each_search(F const& f) {
+  return [&]<int... K>(std::integer_sequence<int, K...>) {
+    return std::array<decltype(f(0)), HostTuning::searches>{{f(K)...}};
+  }
+  (std::make_integer_sequence<int, HostTuning::searches>());
+}
+
+/// The `bound_of` each of several queries. Their searches advance in step.
+template <bool Upper, class Keys, class Query, std::size_t N, class Order>
+std::array<int64_t, N> bounds_of(Keys const& keys, int64_t n, std::array<Query, N> const& queries,
+                                 Order const& order) {
+  std::array<int64_t, N> found{};
+  for (; n > 0; n = n > 1 ? n - n / 2 : 0) {
+    int64_t const step = std::max<int64_t>(n / 2, 1);
+    for (std::size_t k = 0; k < N; ++k) {
+      found[k] += step * is_before_bound<Upper>(keys(found[k] + step - 1), queries[k], order);
+    }
+  }
+  return found;
 }
 
 template <bool Upper, class Keys, class Queries, class Order>
@@ -37,6 +65,12 @@ struct Searches {
 
   KOKKOS_FUNCTION int64_t operator()(int64_t q) const {
     return bound_of<Upper>(keys, n, queries(q), order);
+  }
+
+  template <class Out>
+  void write_block(int64_t first, Out const& out) const {
+    auto const block = for_each_search([&](int k) { return queries(first + k); });
+    for (int64_t const bound : bounds_of<Upper>(keys, n, block, order)) out(first++, bound);
   }
 };
 
@@ -52,19 +86,35 @@ struct MarkedSearches {
   int64_t const* marks;
   int64_t last_mark;
 
+  /// The keys from `low` up to `high`.
+  struct Range {
+    int64_t low = 0, high = 0;
+  };
+
+  /// Where the marks expect the result of query `q`, with a key more on each side. A wide range is
+  /// returned as empty: searches of all keys share their first steps, which stay in cache.
+  KOKKOS_FORCEINLINE_FUNCTION Range expected(int64_t q) const {
+    int64_t const mark = q / spacing;
+    if (mark >= last_mark) return {};
+    int64_t const low = Kokkos::max<int64_t>(marks[mark] - 1, 0);
+    int64_t const high = Kokkos::min(marks[mark + 1], all.n - 1) + 1;
+    return low < high && high - low <= all.n / 1024 ? Range{low, high} : Range{};
+  }
+
   KOKKOS_FUNCTION int64_t operator()(int64_t q) const {
     auto const query = all.queries(q);
-    if (int64_t const mark = q / spacing; mark < last_mark) {
-      // With a key more on each side, a result that is at neither end is the true one. Wide ranges
-      // are not tried: searches of all keys share their first steps, which stay in cache.
-      int64_t const low = Kokkos::max<int64_t>(marks[mark] - 1, 0);
-      int64_t const high = Kokkos::min(marks[mark + 1], all.n - 1) + 1;
-      if (low < high && high - low <= all.n / 1024) {
-        int64_t const found = bound_of<Upper>(all.keys, high, query, all.order, low);
-        if (found > low && found < high) return found;
-      }
+    if (auto const [low, high] = expected(q); low < high) {
+      // A result that is at neither end is the true one.
+      int64_t const found = bound_of<Upper>(all.keys, high, query, all.order, low);
+      if (found > low && found < high) return found;
     }
     return bound_of<Upper>(all.keys, all.n, query, all.order);
+  }
+
+  template <class Out>
+  void write_block(int64_t first, Out const& out) const {
+    if (expected(first).high == 0) return all.write_block(first, out);
+    for (int64_t q = first; q < first + HostTuning::searches; ++q) out(q, (*this)(q));
   }
 };
 

@@ -26,16 +26,6 @@ struct Erased {
   };
 };
 
-/// One search for each thread: a `transform` would make several in turn, and a short batch would
-/// wait for them all.
-template <class Search>
-struct StorePositions {
-  Search search;
-  int64_t* positions;
-
-  KOKKOS_FUNCTION void operator()(int64_t i) const { positions[i] = search(i); }
-};
-
 template <class From, class To>
 struct MoveEntry {
   From from;
@@ -65,9 +55,8 @@ void erase_batch(Call const& call, Context<Exec>& context, MapStorage<Key, Value
   if (map.size == 0) return;
   constexpr auto backend = pick_backend<Exec, 0, Options...>();
   Scratch<int64_t, Exec> const positions(context, keys.used);
-  auto search = positions_of(map.sorted(), source_of(keys.value));
-  for_each_entry<Options...>("Upsweep::find keys to erase", context.exec(), keys.used,
-                             StorePositions<decltype(search)>{search, positions.data()});
+  transform_each(backend, context, keys.used, positions_of(map.sorted(), source_of(keys.value)),
+                 Contiguous<int64_t>{positions.data()});
   // As an unsigned number, the -1 of an absent key is the highest.
   Contiguous<int64_t const> const found{positions.data()};
   auto const lowest =

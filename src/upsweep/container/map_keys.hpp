@@ -53,6 +53,26 @@ struct PositionsOf {
   Queries queries;
 
   KOKKOS_FUNCTION int64_t operator()(int64_t q) const { return stored.find(queries(q)); }
+
+  template <class Out>
+  void write_block(int64_t first, Out const& out) const {
+    using Query = ValueOf<Queries>;
+    bool may_be_stored[HostTuning::searches];
+    auto const keys = for_each_search([&](int k) {
+      Query const query = queries(first + k);
+      may_be_stored[k] = true;
+      if constexpr (MayBeBadKey<Key, Query>) may_be_stored[k] = survives_as<Key>(query);
+      return may_be_stored[k] ? static_cast<Key>(query) : blank<Key>();
+    });
+    Ascending<Key> const less{};
+    int64_t const n = stored.size();
+    auto const ranks = bounds_of<false>(Contiguous<Key const>{stored.data}, n, keys, less);
+    for (int k = 0; k < HostTuning::searches; ++k) {
+      int64_t const at = ranks[k];
+      bool const is_stored = may_be_stored[k] && at < n && !less(keys[k], stored.data[at]);
+      out(first + k, at | (int64_t(is_stored) - 1));
+    }
+  }
 };
 
 template <class Key, class Queries>
@@ -67,9 +87,12 @@ struct ValuesAt {
   Value const* values;
   Value background;
 
-  KOKKOS_FUNCTION Value operator()(int64_t q) const {
-    int64_t const at = positions(q);
-    return at < 0 ? background : values[at];
+  KOKKOS_FUNCTION Value value_at(int64_t at) const { return at < 0 ? background : values[at]; }
+  KOKKOS_FUNCTION Value operator()(int64_t q) const { return value_at(positions(q)); }
+
+  template <class Out>
+  void write_block(int64_t first, Out const& out) const {
+    positions.write_block(first, [&](int64_t q, int64_t at) { out(q, value_at(at)); });
   }
 };
 

@@ -32,6 +32,8 @@ struct HostTuning {
   static constexpr int scatter_ahead = 16;
   /// Moving or folding so many items by index is about a tile's work.
   static constexpr int indexed_items = 2048;
+  /// So many binary searches advance in step.
+  static constexpr int searches = 32;
 
 #if defined(__AVX512F__)
   static constexpr int vector_bytes = 64;
