@@ -102,6 +102,23 @@ TEST_F(PairOptions, ShiftsFollowAPaddedTable) {
   EXPECT_TRUE(throws([&] { find_pairs(ws, x, box, 1, rows, shifts(few)); }, {"11 items, but 12"}));
 }
 
+TEST_F(PairOptions, WhatFitsCoversTheShiftsOfAPaddedTable) {
+  using Images = Kokkos::View<std::int8_t***, LayoutRight, Exec::memory_space>;
+  auto const table = padded_table<LayoutLeft>(6, 4);
+  auto const needed_with = [&](Images const& images) {
+    return parts_of(find_pairs(ws, x, box, 1, table, shifts(images), what_fits));
+  };
+  EXPECT_EQ(needed_with(Images()), (Parts{6, 3, false}));
+  EXPECT_EQ(needed_with(Images("enough", 6, 3, 3)), (Parts{6, 3, true}));
+  Images const first("first", 6, 1, 3);
+  EXPECT_EQ(needed_with(first), (Parts{6, 3, false}));
+  std::vector<std::int8_t> wanted(18);
+  wanted[0] = -1;
+  wanted[9] = 1;
+  EXPECT_TRUE(holds(first, wanted));
+  EXPECT_TRUE(holds(table.counts, {3, 3, 2, 1, 3, 0}));
+}
+
 TEST_F(PairOptions, ANarrowTableIsAnErrorUnlessWhatFits) {
   auto const table = padded_table<LayoutRight>(6, 2);
   EXPECT_TRUE(

@@ -172,6 +172,30 @@ TEST(Pairs, AnOpenBoxMayBeAsGoodAsEndless) {
   EXPECT_EQ(each_sorted(pairs_of(x, sheet, 1.1)), without_images(all_pairs(x, sheet, 1.1, 512)));
 }
 
+TEST(Pairs, TheTiltOfAnEndlessEdgeDoesNotMatter) {
+  auto const x = lattice(8, 1);
+  Box<3> const upright{{0, -1e30, -1e30}, {8, 1e30, 1e30}, {true, false, false}};
+  Box<3> const tilted{upright.low, upright.high, upright.periodic, {3, -2, 1}};
+  EXPECT_EQ(each_sorted(pairs_of(x, tilted, 1.5)), without_images(all_pairs(x, upright, 1.5, 512)));
+}
+
+TEST(Pairs, AFarDropletKeepsItsCells) {
+  Box<3> const box{{-1e30, -1e30, -1e30}, {1e30, 1e30, 1e30}};
+  std::mt19937_64 engine(1);
+  // The first and the last lie where the cells widen, and where they end.
+  for (double place : {0x1p32 * (1 + 0x1p-10), -1e10, 1e12, -3e14, 0x1p49 * (1 + 0x1p-10)}) {
+    SCOPED_TRACE(place);
+    auto x = random_cloud<3>(engine, Box<3>{{-3, -3, -3}, {3, 3, 3}}, 400);
+    for (auto& point : x) point = {point[0] + place, point[1] - place, point[2] + place};
+    Neighbours const expected = all_pairs(x, box, 1, 400);
+    EXPECT_EQ(images_of(x, box), expected);
+    EXPECT_EQ(both_ways(images_of(x, box, Upsweep::half)), expected);
+    auto const order = filled(400, 0);
+    sort_by_cell(Exec(), to_device(x), box, 1, order);
+    EXPECT_NE(to_host(order), indices_below(400)) << "all points are in one cell";
+  }
+}
+
 TEST(Pairs, ThousandsFitInOneCell) {
   auto x = lattice(13, 0.01);
   x.resize(2500, {0.05, 0.05, 0.05});

@@ -92,6 +92,13 @@ inline CellGrid grid_of(Call const& call, Box<3> const& box, int dimensions, dou
   h[0][1] = box.tilt[0];
   h[0][2] = box.tilt[1];
   h[1][2] = box.tilt[2];
+  // An open box of 1e30 on each side means no box. Its corner is too far away to count from, and
+  // the tilt of such an edge says nothing.
+  bool is_vast[3];
+  for (int b = 0; b < 3; ++b) {
+    is_vast[b] = !box.periodic[b] && h[b][b] > 0x1p20 * cutoff;
+    for (int a = 0; a < b && is_vast[b]; ++a) h[a][b] = 0;
+  }
   grid.is_tilted = h[0][1] != 0 || h[0][2] != 0 || h[1][2] != 0;
   double const xy = h[0][1] / h[1][1], yz = h[1][2] / h[2][2];
   double const normals[3][3] = {{1, -xy, xy * yz - h[0][2] / h[2][2]}, {0, 1, -yz}, {0, 0, 1}};
@@ -112,13 +119,11 @@ inline CellGrid grid_of(Call const& call, Box<3> const& box, int dimensions, dou
     cells[a] =
         box.periodic[a] ? grid.periods[a] : std::min(std::ceil(thickness / width) + 4, 0x1p60);
     grid.reach[a] = cutoff / width * (1 + 4 * CellGrid::margin) + CellGrid::margin;
-    // An open box of 1e30 on each side means no box. Its corner is too far away to count from.
-    bool const is_upright = (a < 1 || h[0][a] == 0) && (a < 2 || h[1][a] == 0);
-    bool const is_vast = !box.periodic[a] && is_upright && cells[a] > 0x1p20;
-    grid.low[a] = grid.centre[a] = is_vast ? std::clamp(0., box.low[a], box.high[a]) : box.low[a];
+    grid.low[a] = is_vast[a] ? std::clamp(0., box.low[a], box.high[a]) : box.low[a];
+    grid.centre[a] = grid.low[a];
     for (int b = a; b < 3; ++b) {
       grid.to_cells[a][b] = normals[a][b] / norm / width;
-      if (!is_vast) grid.centre[a] += h[a][b] / 2;
+      if (!is_vast[a]) grid.centre[a] += h[a][b] / 2;
     }
   }
   if (dimensions == 2) {

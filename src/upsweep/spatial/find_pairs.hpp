@@ -75,11 +75,17 @@ struct PairBuild {
 
   template <class Counts, class Table>
   BuildResult<Options...> into(PaddedRows<Counts, Table> const& rows) {
-    return build_padded<Options...>(call, context, rows, num_rows,
-                                    [&]<class Out>(Out const& table) {
-                                      write(num_rows, search, PairsToTable<Out>{table});
-                                      context.expect_fault();
-                                    });
+    auto const fill = [&]<class Out>(Out const& table) {
+      write(num_rows, search, PairsToTable<Out>{table});
+      context.expect_fault();
+    };
+    if constexpr (has_shifts && !has<Deferred, Options...>) {
+      Needed needed = build_padded<Options...>(call, context, rows, num_rows, fill);
+      needed.fits = needed.fits && needed.items <= shifts.entries;
+      return needed;
+    } else {
+      return build_padded<Options...>(call, context, rows, num_rows, fill);
+    }
   }
 
   template <class... Types>
@@ -179,8 +185,8 @@ struct FindPairs {
       }
       CellGrid const grid =
           grid_of(call, box, double(cutoff), n, std::is_same_v<CoordinateOf<In>, float>);
-      auto const shifts = checked_outputs(call, positions, AnyBox::dimensions, num_rows, rows,
-                                          value_of<ShiftsKind>(options...));
+      auto const shifts = checked_outputs<has<WhatFits, Options...>>(
+          call, positions, AnyBox::dimensions, num_rows, rows, value_of<ShiftsKind>(options...));
 
       auto&& context = context_of(where);
       if constexpr (!has<Deferred, Options...>) context.throw_kept_fault();
@@ -205,7 +211,7 @@ struct FindPairs {
 
  private:
   /// Checks the rows and the shifts, and returns the table of those or `Absent`.
-  template <class In, class Rows, class Shifts>
+  template <bool CutsOff, class In, class Rows, class Shifts>
   static auto checked_outputs(Call const& call, Argument<In> const& positions,
                               [[maybe_unused]] int dimensions, [[maybe_unused]] int64_t num_rows,
                               Rows const& rows, Shifts const& out) {
@@ -220,7 +226,7 @@ struct FindPairs {
       return out;
     } else {
       auto const table = shift_table_of<is_padded<Rows>>(call, out, dimensions, num_rows);
-      if constexpr (is_padded<Rows>) {
+      if constexpr (is_padded<Rows> && !CutsOff) {
         if (table.entries < int64_t(rows.table.extent(1))) {
           call.fail(shifts.name(), " has ", table.entries, " columns, but the table has ",
                     rows.table.extent(1));

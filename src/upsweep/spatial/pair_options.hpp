@@ -120,7 +120,7 @@ auto shift_table_of(Call const& call, Out const& out, int dimensions,
     call.fail(argument("shifts", out).name(), " has ", table.columns,
               " integers for each entry, but the box has ", dimensions, " dimensions");
   }
-  if (IsPadded && int64_t(out.extent(0)) < rows) {
+  if (IsPadded && table.entries > 0 && int64_t(out.extent(0)) < rows) {
     call.fail(argument("shifts", out).name(), " has ", out.extent(0), " rows, but ", rows,
               " are needed");
   }

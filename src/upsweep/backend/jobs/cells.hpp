@@ -80,10 +80,13 @@ struct CellGrid {
     return is_near;
   }
 
-  /// Clamping keeps near points near, so those far along an open axis still find each other.
+  /// Beyond the `farthest`, cells are twice as wide, which covers the rounding for as long as a
+  /// `double` can tell places within a cutoff apart. After that, all points share the last cell.
+  /// Either way, near points stay near.
   KOKKOS_FORCEINLINE_FUNCTION double in_box_cells(Point const& x, Image const& wraps, int a) const {
     double const u = in_cells(x, a) - double(wraps[a]) * periods[a];
-    return u > farthest ? farthest : u > -farthest ? u : -farthest;
+    if (Kokkos::abs(u) <= farthest) return u;
+    return Kokkos::copysign((farthest + Kokkos::fmin(Kokkos::abs(u), 0x1p49)) / 2, u);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION int slot_of(Point const& x, Image const& wraps) const {
