@@ -13,7 +13,7 @@ inline int rank = 0;
 inline int checks = 0;
 inline int failures = 0;
 
-inline std::string own_part(std::string text) {
+inline std::string own_part(std::string const& text) {
   std::size_t const bar = text.find(" | ");
   return bar == text.npos ? text : rank == 0 ? text.substr(0, bar) : text.substr(bar + 3);
 }
