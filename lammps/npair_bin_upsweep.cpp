@@ -18,6 +18,11 @@
 
 namespace LAMMPS_NS {
 
+struct NumberRows {
+  DAT::t_int_1d atoms;
+  KOKKOS_FUNCTION void operator()(int i) const { atoms(i) = i; }
+};
+
 /// Fills one of LAMMPS's lists with the pairs of its atoms.
 class UpsweepSearch : protected Pointers {
  public:
@@ -58,11 +63,6 @@ class UpsweepSearch : protected Pointers {
   }
 
  private:
-  struct NumberRows {
-    DAT::t_int_1d atoms;
-    KOKKOS_FUNCTION void operator()(int i) const { atoms(i) = i; }
-  };
-
   template <class... Options>
   void fill(List& list, Options const&... options) {
     atomKK->sync(Device, X_MASK);

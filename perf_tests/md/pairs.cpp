@@ -3,6 +3,7 @@
 // its binning.
 
 #include <Kokkos_Sort.hpp>
+#include <Upsweep_Sort.hpp>
 
 #include "melt.hpp"
 #include "usual.hpp"
@@ -161,6 +162,28 @@ void spatial_order(Race& race, int cells) {
   race.run([&] { return is_permutation(order); });
 }
 
+/// What the spatial order saves a later search.
+void search_in_order(Race& race, int cells) {
+  Lists lists(race, cells);
+  Simulation& md = lists.md;
+  int64_t const n = md.atoms.owned;
+  auto const sorted = md.atoms.x;
+  Vector<Md::Vec3> const shuffled("shuffled", sorted.size());
+  Kokkos::deep_copy(shuffled, sorted);
+  auto const random = tabulate<int>(
+      n, KOKKOS_LAMBDA(int64_t i) { return scramble(i); });
+  Upsweep::sort_by_key(md.process.local, random, Md::part(shuffled, 0, n));
+  auto const search = [&](Vector<Md::Vec3> const& x) {
+    md.atoms.x = x;
+    lists.find(Upsweep::padded_rows(lists.counts, lists.table));
+  };
+  search(sorted);
+  int const pairs = Upsweep::reduce(md.process.local, lists.counts);
+  race.enter("Upsweep", [&] { search(sorted); });
+  race.enter("in random order", [&] { search(shuffled); });
+  race.run([&] { return Upsweep::reduce(md.process.local, lists.counts) == pairs; });
+}
+
 void sum_forces(AnyRows const& rows, Atoms const& atoms, Vector<Md::Vec3> const& forces) {
   Kokkos::parallel_for(
       atoms.owned, KOKKOS_LAMBDA(int i) {
@@ -235,6 +258,8 @@ void add_pair_cases() {
     add_case("pairs by build_rows" + of_atoms(cells),
              [=](Race& race) { rows_from_a_search(race, cells); });
     add_case("sort_by_cell" + of_atoms(cells), [=](Race& race) { spatial_order(race, cells); });
+    add_case("pairs after sort_by_cell" + of_atoms(cells),
+             [=](Race& race) { search_in_order(race, cells); });
     add_case("forces over pairs" + of_atoms(cells), [=](Race& race) { force_loop(race, cells); });
   }
   constexpr int scale = on_gpu ? 2 : 1;

@@ -2,6 +2,18 @@
 #include <limits>
 #include <support/scans.hpp>
 
+namespace Plane {
+
+using Step = Kokkos::Array<short, 2>;
+
+KOKKOS_INLINE_FUNCTION Step operator+(Step const& a, Step const& b) {
+  return {short(a[0] + b[0]), short(a[1] + b[1])};
+}
+
+}  // namespace Plane
+
+using namespace Plane;
+
 namespace Testing {
 
 using namespace Upsweep;
@@ -87,6 +99,12 @@ TEST(Operators, SumOfComplex) {
   std::vector<Complex> items;
   for (int item : random_items(several_tiles, 1, 9)) items.emplace_back(item, -item);
   expect_scans(Exec(), items, std::plus<>(), Complex());
+}
+
+TEST(Operators, SumOfArraysWhoseOperatorComesLater) {
+  Step const sum = reduce(Exec(), to_device<Step>({{1, 2}, {30, 40}, {500, 600}}));
+  EXPECT_EQ(sum[0], 531);
+  EXPECT_EQ(sum[1], 642);
 }
 
 }  // namespace Testing

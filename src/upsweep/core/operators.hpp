@@ -17,6 +17,18 @@ inline constexpr bool is_kokkos_array = false;
 template <class T, std::size_t N>
 inline constexpr bool is_kokkos_array<Kokkos::Array<T, N>> = true;
 
+// In a requires-expression, nvcc would find an operator that a later using-directive brings in, and
+// then refuse to call it.
+template <class T, class = void>
+inline constexpr bool has_plus = false;
+template <class T>
+inline constexpr bool has_plus<T, decltype(void(std::declval<T&>() + std::declval<T&>()))> = true;
+
+template <class T, class = void>
+inline constexpr bool has_add_to = false;
+template <class T>
+inline constexpr bool has_add_to<T, decltype(void(std::declval<T&>() += std::declval<T>()))> = true;
+
 }  // namespace Impl
 
 struct Sum : Impl::OperatorKind {
@@ -26,9 +38,9 @@ struct Sum : Impl::OperatorKind {
       return static_cast<T>(Impl::Wrapping<T>(a) + Impl::Wrapping<T>(b));
     } else if constexpr (Impl::Floating<T>) {
       return Impl::add_in_order(a, b);
-    } else if constexpr (requires { a + b; }) {
+    } else if constexpr (Impl::has_plus<T const>) {
       return a + b;
-    } else if constexpr (Impl::is_kokkos_array<T> && !requires(T sum) { sum += b; }) {
+    } else if constexpr (Impl::is_kokkos_array<T> && !Impl::has_add_to<T>) {
       T sum = a;
       for (std::size_t k = 0; k < T::size(); ++k) sum[k] = (*this)(a[k], b[k]);
       return sum;

@@ -108,14 +108,14 @@ class SharedTile {
   using T = ValueOf<Items>;
 
  public:
-  /// The buffer has room for so many items, of which one is only read past the end of a run.
+  /// The buffer has room for so many items.
   KOKKOS_FORCEINLINE_FUNCTION SharedTile(Group const& group, Items const& items, Order const& order,
                                          Packed<T>* buffer, int room)
       : group_(group),
         items_(items),
         order_(order),
         buffer_(buffer),
-        capacity_(Kokkos::max(Kokkos::min((room - 1) / N, group.size()) * N, 1)) {}
+        capacity_(Kokkos::max(Kokkos::min(room / N, group.size()) * N, 1)) {}
 
   KOKKOS_FORCEINLINE_FUNCTION int run() const { return capacity_; }
   KOKKOS_FORCEINLINE_FUNCTION int capacity() const { return capacity_; }
@@ -201,17 +201,17 @@ class SharedTile {
           runs, own, [&](int i) { return buffer_[i].item.key; }, order_);
       Packed<T> const *left = buffer_ + from, *right = buffer_ + (runs.middle + own - from);
       Packed<T> const *const middle = buffer_ + runs.middle, *const last = buffer_ + runs.last;
-      T x = read(left), y = read(right);
+      T x = blank<T>(), y = blank<T>();
+      bool needs_x = true, needs_y = true;
       UPSWEEP_IMPL_UNROLL
       for (int k = 0; k < N; ++k) {
-        bool const from_right = right < last && (left >= middle || order_(y.key, x.key));
-        held[k].value = from_right ? y : x;
-        if (k + 1 == N) break;
-        if (from_right) {
-          y = read(++right);
-        } else {
-          x = read(++left);
-        }
+        // Past the merge, another warp may be writing.
+        if (needs_x && left < middle) x = read(left);
+        if (needs_y && right < last) y = read(right);
+        needs_y = right < last && (left >= middle || order_(y.key, x.key));
+        needs_x = !needs_y;
+        held[k].value = needs_y ? y : x;
+        left += int(needs_x), right += int(needs_y);
       }
     }
     meet(members);

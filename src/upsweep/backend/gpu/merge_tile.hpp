@@ -108,14 +108,16 @@ class MergeTile {
         }
       }
       int j = diagonal - i;
-      Key x = key[i], y = key[j];
+      // Past the merge, another warp may be writing.
+      int const last = high - 1;
+      Key x = key[i], y = key[min(j, last)];
 #pragma unroll
       for (int k = 0; k < items; ++k) {
         bool const takes_y = j < high && (i >= middle || order(y, x));
         int const taken = takes_y ? j++ : i++;
         held[k] = takes_y ? y : x;
-        if constexpr (has_values) origins[k] = origins_[taken];
-        Key const next = key[taken + 1];
+        if constexpr (has_values) origins[k] = origins_[min(taken, last)];
+        Key const next = key[min(taken + 1, last)];
         x = takes_y ? x : next;
         y = takes_y ? next : y;
       }
@@ -187,11 +189,8 @@ class MergeTile {
     }
   }
 
-  // A thread at the end of a merge reads past it, where another warp may be writing, and does not
-  // use what it read.
-  static constexpr int room = size + items + 1;
-  alignas(alignof(Key) > 16 ? alignof(Key) : 16) unsigned char bytes_[room * widest];
-  std::uint16_t origins_[has_values ? room : 1];
+  alignas(alignof(Key) > 16 ? alignof(Key) : 16) unsigned char bytes_[size * widest];
+  std::uint16_t origins_[has_values ? size : 1];
 };
 
 }  // namespace Upsweep::Impl
