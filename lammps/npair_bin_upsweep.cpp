@@ -76,8 +76,10 @@ class UpsweepSearch : protected Pointers {
                               Upsweep::padded_rows(list.d_numneigh, list.d_neighbors),
                               Upsweep::owned(list.inum), Upsweep::what_fits, options...);
       if (needed.fits) break;
-      // The spare columns save a second search whenever a row gets a little longer.
-      list.maxneighs = int(needed.items + needed.items / 5);
+      // Spare columns save a new table and a second search when rows get a little longer. Short
+      // rows vary by more than a fifth, as when a crystal melts.
+      auto const longest = double(needed.items);
+      list.maxneighs = int(longest + std::max(longest / 5, 3 * std::sqrt(longest)));
     }
     list.k_ilist.modify<LMPDeviceType>();
   }

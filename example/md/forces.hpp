@@ -7,6 +7,15 @@
 
 namespace Md {
 
+KOKKOS_INLINE_FUNCTION Vec3 pair_force(Vec3 const& apart, double cutoff) {
+  double const r2 = squared(apart);
+  // Beyond the cutoff all terms are zero, without a branch that is hard to predict. A GPU would be
+  // slow to divide that zero.
+  double const inverse2 = double(r2 < cutoff * cutoff) * (1 / r2);
+  double const inverse6 = inverse2 * inverse2 * inverse2;
+  return 48 * inverse6 * (inverse6 - 0.5) * inverse2 * apart;
+}
+
 struct Forces {
   /// Makes room for the present atoms and lists.
   void resize(Atoms const& atoms, Neighbours const& neighbours);

@@ -23,7 +23,7 @@ void Neighbours::find(Distribution const& distribution, Atoms const& atoms, doub
   };
   auto const needed = search(table.extent(1));
   // Rows get longer as a crystal melts.
-  if (!needed.fits) search(needed.items + needed.items / 4);
+  if (!needed.fits) search(needed.items + needed.items / 8 + 16);
 }
 
 void Neighbours::order_by_id(Process const& process, Atoms const& atoms) const {
