@@ -189,13 +189,7 @@ void sum_forces(AnyRows const& rows, Atoms const& atoms, Vector<Md::Vec3> const&
       atoms.owned, KOKKOS_LAMBDA(int i) {
         Md::Vec3 const here = atoms.x(i);
         Md::Vec3 f = {};
-        rows.for_each(i, [&](int j) {
-          Md::Vec3 const apart = here - atoms.x(j);
-          double const r2 = squared(apart);
-          double const inverse2 = double(r2 < 2.5 * 2.5) / r2;
-          double const inverse6 = inverse2 * inverse2 * inverse2;
-          f = f + 48 * inverse6 * (inverse6 - 0.5) * inverse2 * apart;
-        });
+        rows.for_each(i, [&](int j) { f = f + Md::pair_force(here - atoms.x(j), 2.5); });
         forces(i) = f;
       });
 }

@@ -137,9 +137,8 @@ WindowShape window_shape(GpuBackend, Job const&) {
   return {Windows::step, Windows::reach};
 }
 
-template <class Job>
-void segmented_sort_kernel(GpuBackend, Context<GpuSpace>& context, Job const& job) {
-  using Windows = SortWindows<typename Job::Key, typename Job::Value>;
+template <class Windows, class Job>
+void sort_and_merge(Context<GpuSpace>& context, Job const& job) {
   int64_t const count = ceil_div(job.n, Windows::step);
   SpareEntries<typename Job::Key, typename Job::Value, GpuSpace> const spare(context, job.n);
   Scratch<WindowBorder, GpuSpace> const borders(context, count + 1);
@@ -156,13 +155,19 @@ void segmented_sort_kernel(GpuBackend, Context<GpuSpace>& context, Job const& jo
          std::min<int64_t>(count - 1, GpuTuning::resident_blocks), job, windows);
 }
 
-/// A whole sort by comparison is one segment. CUB's merge sort would go out of bounds under an
-/// order that contradicts itself, as `<` does among NaNs.
 template <class Job>
-requires(!RadixJob<Job>) void sort_kernel(GpuBackend backend, Context<GpuSpace>& context,
-                                          Job const& job) {
+void segmented_sort_kernel(GpuBackend, Context<GpuSpace>& context, Job const& job) {
+  sort_and_merge<SortWindows<typename Job::Key, typename Job::Value>>(context, job);
+}
+
+/// A whole sort by comparison is one segment, so no border moves, and its runs fill their tiles.
+/// CUB's merge sort would go out of bounds under an order that contradicts itself, as `<` does
+/// among NaNs.
+template <class Job>
+requires(!RadixJob<Job>) void sort_kernel(GpuBackend, Context<GpuSpace>& context, Job const& job) {
   using Whole = SortBounds<Multiples<int64_t>, false>;
-  segmented_sort_kernel(backend, context, SegmentedSortJob<Job, Whole>{job, {{1, {job.n}}}});
+  sort_and_merge<SortWindows<typename Job::Key, typename Job::Value, 0>>(
+      context, SegmentedSortJob<Job, Whole>{job, {{1, {job.n}}}});
 }
 
 }  // namespace Upsweep::Impl

@@ -24,10 +24,10 @@ struct MergeProgress {
   Word done[64];  // the tickets of each pass
 };
 
-template <class Key, class Value>
+template <class Key, class Value, int ReachPercent = GpuTuning::sort_reach_percent>
 struct SortWindows {
   using Tile = MergeTile<Key, Value>;
-  static constexpr int reach = Tile::size * GpuTuning::sort_reach_percent / 100 / 32 * 32;
+  static constexpr int reach = Tile::size * ReachPercent / 100 / 32 * 32;
   static constexpr int step = Tile::size - reach;
 
   /// The runs of a segment that is cut.
