@@ -19,6 +19,8 @@ struct TuningRow {
   int min_cut_bucket_items = 1 << 19;
   /// A sort of fewer keys does not wait for a sample of them.
   int min_adaptive_sort_items = 1 << 22;
+  /// Up to so many tiles of segments search for their own boundaries, which saves a launch.
+  int max_searching_tiles = 600;
 };
 
 // A test defines the first macro to see what an unknown GPU gets.
@@ -29,7 +31,7 @@ inline constexpr TuningRow tuning_row{true, 5};
 #elif defined(KOKKOS_ARCH_BLACKWELL100)
 inline constexpr TuningRow tuning_row{false, 5};
 #elif defined(UPSWEEP_IMPL_EMULATED_GPU)
-inline constexpr TuningRow tuning_row{true, 1, 8, 2000, 12000};  // so that short tests do all
+inline constexpr TuningRow tuning_row{true, 1, 8, 2000, 12000, 6};  // so that short tests do all
 #else
 inline constexpr TuningRow tuning_row{false, 2};
 #endif

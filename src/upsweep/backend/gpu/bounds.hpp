@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Segments by offsets. A small kernel first divides items and segments into tiles, so that no block
-// has too many of either, as in Baxter's load-balancing search (moderngpu, 2013). A block then
-// turns its offsets into head flags in shared memory, and runs the segmented scan. A reduction
-// reads each segment's result from the scan at its last item, unless the tile's are all short.
+// Segments by offsets. Items and segments are divided into tiles, so that no block has too many of
+// either, as in Baxter's load-balancing search (moderngpu, 2013). A block turns its offsets into
+// head flags in shared memory, and runs the segmented scan. A reduction reads each segment's result
+// from the scan at its last item, unless the tile's are all short.
 
 #include <upsweep/backend/gpu/heads.hpp>
 #include <upsweep/backend/gpu/short_segments.hpp>
@@ -31,15 +31,37 @@ __device__ void for_each_read(int count, Read const& read, Visit const& visit) {
   }
 }
 
-struct Tiling {
-  TileBoundary const* boundaries;
-  int64_t tiles;
-  int64_t prefetch_tiles;
-};
+/// The boundary that `find` would write at `place`. A whole warp makes the call.
+template <class Offsets>
+__device__ TileBoundary search_boundary(FindTileBoundaries<Offsets> const& find, int64_t place) {
+  int64_t const earlier = warp_partition_point(
+      0, find.segment_boundaries, [&](int64_t j) { return find.place_at_segments(j) < place; });
+  if (earlier < find.segment_boundaries && find.place_at_segments(earlier) == place) {
+    return find.at_segments(earlier);
+  }
+  int64_t const item = (place - earlier + 1) * find.tile_items;
+  auto const has_begun = [&](int64_t s) { return find.bounds(s) <= item; };
+  return find.at_item(item, warp_partition_point(0, find.bounds.count + 1, has_begun) - 1);
+}
+
+/// Returns a tile's two boundaries. If no kernel has written them, the block searches for them.
+template <class Offsets>
+__device__ __forceinline__ Kokkos::Array<TileBoundary, 2> boundaries_of(
+    FindTileBoundaries<Offsets> const& find, int64_t tile) {
+  if (find.boundaries != nullptr) return {find.boundaries[tile], find.boundaries[tile + 1]};
+  UPSWEEP_IMPL_SHARED(found, TileBoundary[2]);
+  if (warp_index() < 2) {
+    TileBoundary const boundary = search_boundary(find, tile + warp_index());
+    if (lane_index() == 0) found[warp_index()] = boundary;
+  }
+  sync_block();
+  return {found[0], found[1]};
+}
 
 template <class Job, class Offsets>
 __global__ void __launch_bounds__(GpuTuning::threads)
-    scan_bounded(Job const job, Bounds<Offsets> const bounds, Tiling const tiling,
+    scan_bounded(Job const job, FindTileBoundaries<Offsets> const find,
+                 int64_t const prefetch_tiles,
                  LookBack<Segmented<ValueOf<Job>, int>> const look_back) {
   using T = ValueOf<Job>;
   using Values = BoundedTile<T>;
@@ -50,8 +72,9 @@ __global__ void __launch_bounds__(GpuTuning::threads)
   UPSWEEP_IMPL_SHARED(shorts, ShortSegments<T>);
   if (!Job::writes && thread_index() == 0) shorts.has_long = 0;
   SegmentScan<Job> grid(look_back);
-  TileBoundary const from = tiling.boundaries[grid.tile()];
-  TileBoundary const to = tiling.boundaries[grid.tile() + 1];
+  Bounds<Offsets> const& bounds = find.bounds;
+  auto const ends = boundaries_of(find, grid.tile());
+  TileBoundary const from = ends[0], to = ends[1];
   int const count = int(to.item - from.item);
   int const segments = int(to.segment - from.segment);
   auto const offset = [&](int k) {
@@ -68,10 +91,10 @@ __global__ void __launch_bounds__(GpuTuning::threads)
     if (range.begin >= 0 && range.begin < count) head_flags[range.begin] = 1;
     if (!Job::writes && range.end - range.begin > ShortSegments<T>::longest) shorts.has_long = 1;
   });
-  if (int64_t const ahead = grid.tile() + tiling.prefetch_tiles;
-      thread_index() == GpuTuning::threads - 1 && ahead < tiling.tiles) {
-    TileBoundary const a = tiling.boundaries[ahead];
-    TileBoundary const b = tiling.boundaries[ahead + 1];
+  if (int64_t const ahead = grid.tile() + prefetch_tiles;
+      thread_index() == GpuTuning::threads - 1 && ahead < find.size() - 1) {
+    TileBoundary const a = find.boundaries[ahead];
+    TileBoundary const b = find.boundaries[ahead + 1];
     prefetch_items(job.in, a.item, int(b.item - a.item));
     prefetch_items(bounds.offsets, a.segment, int(b.segment - a.segment));
   }
@@ -127,16 +150,19 @@ void segmented_kernel(GpuBackend, Context<GpuSpace>& context, Job const& job,
   using T = ValueOf<Job>;
   FindTileBoundaries find(bounds, job.n, BoundedTile<T>::size);
   Scratch<TileBoundary, GpuSpace> const boundaries(context, find.size());
-  find.boundaries = boundaries.data();
   int64_t const tiles = find.size() - 1;
   LookBack<Segmented<T, int>> const look_back(context, tiles);
   if (context.is_dry()) return;
-  for_each_index("Upsweep::gpu::find tiles", context.exec(), find.size(), find);
-  int64_t const bytes =
-      job.n * ArraysOf<decltype(job.in)>::bytes + bounds.count * ArraysOf<Offsets>::bytes;
-  Tiling const tiling{boundaries.data(), tiles, GpuTuning::prefetch_distance / (bytes / tiles + 1)};
+  int64_t prefetch_tiles = tiles;
+  if (tiles > tuning_row.max_searching_tiles) {
+    find.boundaries = boundaries.data();
+    for_each_index("Upsweep::gpu::find tiles", context.exec(), find.size(), find);
+    int64_t const bytes =
+        job.n * ArraysOf<decltype(job.in)>::bytes + bounds.count * ArraysOf<Offsets>::bytes;
+    prefetch_tiles = GpuTuning::prefetch_distance / (bytes / tiles + 1);
+  }
   launch("Upsweep::gpu::scan segments", context.exec(), scan_bounded<Job, Offsets>, tiles, job,
-         bounds, tiling, look_back);
+         find, prefetch_tiles, look_back);
 }
 
 }  // namespace Upsweep::Impl

@@ -53,4 +53,16 @@ __device__ inline int warp_max(int value) {
 #endif
 }
 
+/// `partition_point` by a whole warp, which needs fewer loads in turn.
+template <class Predicate>
+__device__ int64_t warp_partition_point(int64_t begin, int64_t end, Predicate const& is_before) {
+  while (begin < end) {
+    int64_t const stride = (end - begin + warp_size - 1) / warp_size;
+    int64_t const probe = begin + (lane_index() + 1) * stride - 1;
+    begin += stride * count_bits(ballot(probe < end && is_before(probe)));
+    end = min(end, begin + stride - 1);
+  }
+  return begin;
+}
+
 }  // namespace Upsweep::Impl

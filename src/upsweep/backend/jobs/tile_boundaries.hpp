@@ -34,7 +34,7 @@ struct FindTileBoundaries {
         item_boundaries(Kokkos::max<int64_t>(ceil_div(n, items), 1)),
         segment_boundaries(ceil_div(segments.count, tile_segments)) {}
 
-  int64_t size() const { return item_boundaries + segment_boundaries; }
+  KOKKOS_FUNCTION int64_t size() const { return item_boundaries + segment_boundaries; }
 
   /// With few segments, the time is that of one thread's loads, so it issues several at once.
   KOKKOS_FUNCTION int64_t segment_at(int64_t item) const {
@@ -56,18 +56,27 @@ struct FindTileBoundaries {
     return found - 1;
   }
 
+  /// The boundary at `item`, which is in `segment`.
+  KOKKOS_FUNCTION TileBoundary at_item(int64_t item, int64_t segment) const {
+    return {Kokkos::clamp(item, bounds(0), bounds(bounds.count)), Kokkos::max<int64_t>(segment, 0)};
+  }
+
+  /// The boundary after `j` tiles' worth of segments, and its place.
+  KOKKOS_FUNCTION TileBoundary at_segments(int64_t j) const {
+    return {bounds(j * tile_segments), j * tile_segments};
+  }
+  KOKKOS_FUNCTION int64_t place_at_segments(int64_t j) const {
+    return j + Kokkos::max<int64_t>(bounds(j * tile_segments) - 1, 0) / tile_items;
+  }
+
   KOKKOS_FUNCTION void operator()(int64_t k) const {
     if (k < item_boundaries) {
       int64_t const item = (k + 1) * tile_items;
       int64_t const segment = segment_at(item);
       int64_t const earlier = Kokkos::min(ceil_div(segment + 1, tile_segments), segment_boundaries);
-      boundaries[k + earlier] = {Kokkos::clamp(item, bounds(0), bounds(bounds.count)),
-                                 Kokkos::max<int64_t>(segment, 0)};
+      boundaries[k + earlier] = at_item(item, segment);
     } else {
-      int64_t const segment = (k - item_boundaries) * tile_segments;
-      int64_t const item = bounds(segment);
-      boundaries[k - item_boundaries + Kokkos::max<int64_t>(item - 1, 0) / tile_items] = {item,
-                                                                                          segment};
+      boundaries[place_at_segments(k - item_boundaries)] = at_segments(k - item_boundaries);
     }
   }
 };
