@@ -8,6 +8,8 @@
 #include "npair_bin_upsweep.h"
 
 #include <Upsweep_Pairs.hpp>
+#include <algorithm>
+#include <cmath>
 
 #include "atom_kokkos.h"
 #include "atom_masks.h"
