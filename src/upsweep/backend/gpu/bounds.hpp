@@ -47,9 +47,8 @@ __device__ TileBoundary search_boundary(FindTileBoundaries<Offsets> const& find,
 /// Returns a tile's two boundaries. If no kernel has written them, the block searches for them.
 template <class Offsets>
 __device__ __forceinline__ Kokkos::Array<TileBoundary, 2> boundaries_of(
-    FindTileBoundaries<Offsets> const& find, int64_t tile) {
+    FindTileBoundaries<Offsets> const& find, int64_t tile, TileBoundary (&found)[2]) {
   if (find.boundaries != nullptr) return {find.boundaries[tile], find.boundaries[tile + 1]};
-  UPSWEEP_IMPL_SHARED(found, TileBoundary[2]);
   if (warp_index() < 2) {
     TileBoundary const boundary = search_boundary(find, tile + warp_index());
     if (lane_index() == 0) found[warp_index()] = boundary;
@@ -73,7 +72,10 @@ __global__ void __launch_bounds__(GpuTuning::threads)
   if (!Job::writes && thread_index() == 0) shorts.has_long = 0;
   SegmentScan<Job> grid(look_back);
   Bounds<Offsets> const& bounds = find.bounds;
-  auto const ends = boundaries_of(find, grid.tile());
+  // With relocatable device code, kernels that had this in common would need too much shared
+  // memory.
+  UPSWEEP_IMPL_SHARED(found, TileBoundary[2]);
+  auto const ends = boundaries_of(find, grid.tile(), found);
   TileBoundary const from = ends[0], to = ends[1];
   int const count = int(to.item - from.item);
   int const segments = int(to.segment - from.segment);
